@@ -1,0 +1,143 @@
+import { readExpression } from "./expression.ts";
+import {
+  CLOSE_BRACE,
+  COMMA,
+  DOT,
+  END,
+  EQUALS,
+  HclSyntaxError,
+  LESS,
+  LF,
+  OPEN_BRACE,
+  QUOTE,
+  type Scanner,
+} from "./scanner.ts";
+import { readQuoted } from "./template.ts";
+import type { Attribute, Block, Body, SyntaxProblem } from "./tree.ts";
+
+/** Past this many, the text is not HCL, and reading on would only cost time. */
+const MAX_PROBLEMS = 20;
+
+// Terraform 0.11 allows dots in a bare name.
+const DOTTED_REST = /[\w.-]+/y;
+const LINE_OPENING = /[ \t]*(?:\}|[A-Za-z_][\w-]*[ \t]*(?:=(?![=>])|["{]))/y;
+
+interface OpenBody extends Body {
+  readonly attributes: Map<string, Attribute>;
+  readonly blocks: Block[];
+  incomplete: boolean;
+}
+
+/** Reads items up to the closing brace, or for a whole file up to its end. A bad item loses only itself. */
+export function readBody(scanner: Scanner, problems: SyntaxProblem[]): Body {
+  const body: OpenBody = { attributes: new Map(), blocks: [], incomplete: false };
+  const { depth } = scanner;
+  for (;;) {
+    let start = scanner.position;
+    try {
+      const code = scanner.peek(true);
+      if (code === END || (code === CLOSE_BRACE && depth > 0)) return body;
+      start = scanner.position;
+      if (code === LESS && scanner.placeholder() !== undefined) body.incomplete = true;
+      else readItem(scanner, body, problems);
+    } catch (error) {
+      if (!(error instanceof HclSyntaxError)) throw error;
+      if (problems.length < MAX_PROBLEMS) problems.push(error.problem);
+      body.incomplete = true;
+      scanner.depth = depth;
+      scanner.multiline = false;
+      scanner.position =
+        problems.length < MAX_PROBLEMS ? nextItem(scanner, start, depth > 0) : scanner.source.length;
+    }
+  }
+}
+
+function readItem(scanner: Scanner, body: OpenBody, problems: SyntaxProblem[]): void {
+  const start = scanner.position;
+  const name = readWord(scanner, "an argument or a block");
+  const nameEnd = scanner.position;
+  if (!scanner.take(EQUALS)) {
+    body.blocks.push(readBlock(scanner, name, start, nameEnd, problems));
+  } else if (body.attributes.has(name)) {
+    readExpression(scanner);
+    if (problems.length < MAX_PROBLEMS) {
+      problems.push({ message: `the argument ${JSON.stringify(name)} is set twice`, start, end: nameEnd });
+    }
+  } else {
+    readAttribute(scanner, name, start, body.attributes);
+  }
+  // Terraform 0.11 allows a comma after an item.
+  scanner.take(COMMA);
+}
+
+function readAttribute(scanner: Scanner, name: string, start: number, into: Map<string, Attribute>): void {
+  const valueStart = scanner.position;
+  try {
+    const value = readExpression(scanner);
+    const next = scanner.peek();
+    if (next !== LF && next !== END && next !== CLOSE_BRACE && next !== COMMA) {
+      scanner.unexpected("a new line after the argument");
+    }
+    into.set(name, { name, value, start, end: value.end });
+  } catch (error) {
+    // The argument is there with an unknown value; leaving it out would bring its default into play.
+    const end = scanner.lineEnd(valueStart);
+    into.set(name, { name, value: { kind: "invalid", start: valueStart, end }, start, end });
+    throw error;
+  }
+}
+
+function readBlock(
+  scanner: Scanner,
+  type: string,
+  start: number,
+  typeEnd: number,
+  problems: SyntaxProblem[],
+): Block {
+  const labels: string[] = [];
+  let headerEnd = typeEnd;
+  while (scanner.peek() !== OPEN_BRACE) {
+    // Terraform 0.11 allows the brace on a later line.
+    if (scanner.peek() === LF) {
+      if (scanner.peek(true) === OPEN_BRACE) break;
+      scanner.fail('expected "=" or "{" after this', start, headerEnd);
+    }
+    labels.push(readWord(scanner, '"=", a label or "{"'));
+    headerEnd = scanner.position;
+  }
+  scanner.descend();
+  scanner.position++;
+  let body = readBody(scanner, problems);
+  scanner.depth--;
+  if (!scanner.take(CLOSE_BRACE)) {
+    if (problems.length === 0)
+      problems.push({ message: "this block is never closed", start, end: headerEnd });
+    body = { ...body, incomplete: true };
+  }
+  return { type, labels, body, headerEnd, start, end: scanner.position };
+}
+
+/** A bare or quoted name. Terraform 0.11 allows quotes around argument names as well as labels. */
+function readWord(scanner: Scanner, expected: string): string {
+  if (scanner.peek() !== QUOTE) {
+    const name = scanner.name() || scanner.unexpected(expected);
+    return scanner.at(scanner.position) === DOT ? name + (scanner.match(DOTTED_REST) ?? "") : name;
+  }
+  const quoted = readQuoted(scanner, readExpression);
+  if (quoted.kind === "literal") return String(quoted.value);
+  return scanner.fail("a name cannot hold an interpolation", quoted.start, quoted.end);
+}
+
+/** Brackets cannot be trusted after an error, so the bad item is taken to end where its indentation does. */
+function nextItem(scanner: Scanner, itemStart: number, inBlock: boolean): number {
+  const { source } = scanner;
+  const indent = itemStart - source.lastIndexOf("\n", itemStart) - 1;
+  for (let line = scanner.lineEnd(itemStart) + 1; line < source.length; line = scanner.lineEnd(line) + 1) {
+    scanner.position = line;
+    const opening = scanner.match(LINE_OPENING);
+    if (opening === undefined) continue;
+    const own = opening.length - opening.trimStart().length;
+    if (opening.endsWith("}") ? inBlock && own < indent : own <= indent) return line;
+  }
+  return source.length;
+}
