@@ -1,0 +1,86 @@
+import { fromPieces, holesOf } from "../value/text.ts";
+import { dict, lazyEntry, unknown } from "../value/value.ts";
+import type { Entry, Text, Value } from "../value/value.ts";
+import { FlatText } from "./flat-text.ts";
+import type { Problem } from "./flat-text.ts";
+import { JsonError, JsonScan, OPEN_DICT, OPEN_LIST } from "./json-scan.ts";
+import type { JsonNode } from "./json-scan.ts";
+import { withPlaceholders } from "./placeholders.ts";
+import type { PlaceholderSyntax } from "./placeholders.ts";
+
+export interface JsonOptions {
+  /** Accept comments and raw line breaks in strings. Suits files; IAM accepts neither in a policy. */
+  readonly lenient?: boolean;
+  readonly placeholders?: PlaceholderSyntax | undefined;
+}
+
+export interface Parsed {
+  /** Unknown if the text could not be read. */
+  readonly value: Value;
+  /** Set only if the text is certainly at fault: a hole may hide any syntax. */
+  readonly problem?: Problem | undefined;
+}
+
+function unescape(quoted: string): string {
+  if (!quoted.includes("\\")) return quoted.slice(1, -1);
+  // oxlint-disable-next-line no-control-regex -- a lenient scan lets these through
+  return String(
+    JSON.parse(quoted.replaceAll(/[\0-\u001F]/g, (control) => JSON.stringify(control).slice(1, -1))),
+  );
+}
+
+function read(flat: FlatText, scan: JsonScan, { placeholders }: JsonOptions): Value {
+  const string = ({ start, end }: JsonNode): Text => {
+    const pieces = flat.pieces(unescape(flat.string.slice(start, end)), start + 1, end - 1);
+    const value = fromPieces(pieces, flat.span(start, end));
+    return placeholders === undefined ? value : withPlaceholders(value, placeholders);
+  };
+
+  const value = (node: JsonNode): Value => {
+    const { start, end } = node;
+    if (flat.string[start] === '"') return string(node);
+    const span = flat.span(start, end);
+    const marks = flat.marks(start, start + 1);
+    const code = flat.string.charCodeAt(start);
+    if (code === OPEN_LIST) return { kind: "list", items: scan.children(node).map(value), span, ...marks };
+    if (code === OPEN_DICT) {
+      const entries: Entry[] = [];
+      const children = scan.children(node);
+      for (const [index, child] of children.entries()) {
+        const key = index % 2 === 1 ? children[index - 1] : undefined;
+        if (key !== undefined) entries.push(lazyEntry(string(key), () => value(child)));
+      }
+      return { ...dict(entries, span), ...marks };
+    }
+    const token = flat.string.slice(start, end);
+    if (token === "null") return { kind: "null", span, ...marks };
+    if (token === "true" || token === "false")
+      return { kind: "bool", value: token === "true", span, ...marks };
+    return (
+      flat.bareHole(token, span) ?? { kind: "number", value: Number(token), source: token, span, ...marks }
+    );
+  };
+
+  return value(scan.node(scan.skipSpace(0), 0));
+}
+
+/** Reads JSON from a file's text or from a string value, keeping holes and positions. Objects are read on demand. */
+export function parseJson(source: Text, options: JsonOptions = {}): Parsed {
+  if (source.decoded !== undefined) return { value: source.decoded };
+  const flat = new FlatText(source);
+  try {
+    return { value: read(flat, new JsonScan(flat.string, options.lenient === true), options) };
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    const [firstHole] = holesOf(source);
+    const value = unknown(firstHole?.label ?? "text that is not valid JSON", source.span);
+    if (firstHole !== undefined && mayHideSyntax(flat.string)) return { value };
+    const end = Math.min(error.offset + 1, flat.string.length);
+    return { value, problem: { message: error.message, span: flat.span(Math.max(end - 1, 0), end) } };
+  }
+}
+
+/** Whether a hole stands outside the strings. */
+function mayHideSyntax(flat: string): boolean {
+  return flat.replaceAll(/"(?:[^"\\\n]|\\.)*"/g, "").includes("\uE000");
+}

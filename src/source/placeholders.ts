@@ -1,0 +1,45 @@
+import { concat, outline, slice } from "../value/text.ts";
+import type { Part } from "../value/text.ts";
+import type { Text } from "../value/value.ts";
+
+const EVERYWHERE = [
+  // <CLUSTER_NAME>, <your account id>, <<region>>
+  String.raw`<{1,2}[A-Za-z][\w .:/-]{0,80}>{1,2}`,
+  // __TOKEN__, %TOKEN%, @@TOKEN@@, #{Token}
+  String.raw`__[A-Z][A-Z0-9_]{1,60}?__|%{1,2}[A-Z][A-Z0-9_]{2,60}%{1,2}|@@\w{1,60}@@|#\{[\w:.]{1,60}\}`,
+  // ACCOUNT_ID, YOUR_ROLE_NAME, REPLACE_ME
+  String.raw`\b(?:[A-Z]{1,20}_){0,4}ACCOUNT_?(?:ID|NUMBER)\b|\b(?:YOUR|REPLACE|INSERT)[_-][A-Z_-]{1,60}\b|\b(?:CHANGE_?ME|REPLACEME|PLACEHOLDER)\b`,
+  // Words where an ARN has its account: arn:aws:iam::your-account:root, arn:aws:iam::XXXXXXXXXXXX:root
+  String.raw`(?<=\barn:[^:\s]{1,20}:[^:\s]{1,40}:[^:\s]{0,40}:)(?:\d{0,11}[xX]{3,12}\d{0,11}|[\w[{(-]{0,30}(?:[Aa]ccount|ACCOUNT|[Aa]cct|ACCT)[\w\]})-]{0,30})(?=:)`,
+];
+
+const IN_MANIFESTS = [
+  // ${VAR}, ${VAR:=default}, ${var.name}, $(VAR), $VAR; a policy variable such as ${aws:username} is none of these
+  String.raw`\$\{[A-Za-z_][\w.-]{0,80}(?:(?::[-=?+]|[/^,%#=])[^}\n]{0,200})?\}|\$\([A-Za-z_]\w{0,80}\)|\$[A-Z][A-Z0-9_]{2,80}`,
+  // {{ .Values.name }}, but not the variables that the EKS authenticator fills in
+  String.raw`\{\{(?!(?:SessionName(?:Raw)?|EC2PrivateDNSName|AccountID|AccessKeyID)\}\})[^{}\n]{1,200}\}\}`,
+];
+
+/** `tokens`: stand-ins that no language gives a meaning. `variables`: also those of envsubst, Flux and Go templates. */
+export type PlaceholderSyntax = "tokens" | "variables";
+
+const PATTERNS: Record<PlaceholderSyntax, RegExp> = {
+  tokens: new RegExp(EVERYWHERE.join("|"), "g"),
+  variables: new RegExp([...IN_MANIFESTS, ...EVERYWHERE].join("|"), "g"),
+};
+
+const MAY_HOLD_ONE = /[<$%@{]|[A-Z_]{4}|arn:|YOUR-/;
+
+/** Turns each placeholder into a hole. Placeholders of one name are one hole, in whichever file they stand. */
+export function withPlaceholders(value: Text, syntax: PlaceholderSyntax): Text {
+  const whole = outline(value);
+  if (!MAY_HOLD_ONE.test(whole)) return value;
+  const parts: Part[] = [];
+  let end = 0;
+  for (const { 0: token, index } of whole.matchAll(PATTERNS[syntax])) {
+    const name = /^\$[{(]?([\w.-]+)/.exec(token)?.[1] ?? token.replaceAll(/^[\W_]+|[\W_]+$/g, "");
+    parts.push(slice(value, end, index), { id: `placeholder:${name}`, label: token, placeholder: true });
+    end = index + token.length;
+  }
+  return parts.length === 0 ? value : concat([...parts, slice(value, end)], value.span);
+}

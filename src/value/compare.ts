@@ -1,0 +1,112 @@
+import { fromPieces, holesOf, outline, text } from "./text.ts";
+import { and, mergeAssumptions, suggested } from "./truth.ts";
+import type { Truth } from "./truth.ts";
+import { hole, identityOf, isHole } from "./value.ts";
+import type { Piece, Text } from "./value.ts";
+import { relate } from "./wildcard.ts";
+import type { Mode } from "./wildcard.ts";
+
+export interface Comparison {
+  readonly ignoreCase?: boolean;
+}
+
+/** The pieces as the files prove them: each suggested literal becomes a hole. */
+function provenPieces(value: Text): readonly Piece[] {
+  if (value.assumes === undefined) return value.pieces;
+  return value.pieces.map((piece) => {
+    if (isHole(piece) || piece.assumes === undefined) return piece;
+    return hole("a suggested value", `${piece.assumes.map(({ id }) => id).join()}:${piece.text}`);
+  });
+}
+
+function prepare(pieces: readonly Piece[], other: Text, { ignoreCase }: Mode): readonly Piece[] {
+  return pieces.map((piece) => {
+    if (!isHole(piece)) return ignoreCase ? { ...piece, text: piece.text.toLowerCase() } : piece;
+    const spellings = piece.shape?.spellings;
+    if (spellings === undefined) return piece;
+    const written = `:${outline(other)}:`;
+    const spelt = spellings.find(
+      (spelling) => written.includes(`:${spelling}:`) || written.includes(`.${spelling}:`),
+    );
+    return { text: spelt ?? spellings[0] };
+  });
+}
+
+function compare(first: Text, second: Text, mode: Mode): Truth {
+  const run = (left: readonly Piece[], right: readonly Piece[]): boolean | undefined =>
+    relate(prepare(left, second, mode), prepare(right, first, mode), mode);
+  const left = fromPieces(provenPieces(first));
+  const right = fromPieces(provenPieces(second));
+  const proof = run(left.pieces, right.pieces);
+  if (proof !== undefined) return proof;
+
+  const assumes = mergeAssumptions([first.assumes, second.assumes]);
+  const holds = assumes === undefined ? undefined : run(first.pieces, second.pieces);
+  const needs = [...holesOf(first), ...holesOf(second)].find(
+    ({ shape }) => shape?.spellings === undefined,
+  )?.label;
+  return {
+    op: "atom",
+    ...questionOf(left, right, mode),
+    needs: needs ?? "a shorter pattern",
+    suggested: assumes === undefined || holds === undefined ? undefined : { holds, assumes },
+  };
+}
+
+/** Names the question so that it is recognised when asked again, and so that a text equals at most one literal. */
+function questionOf(left: Text, right: Text, mode: Mode): { subject: string; equals: string } {
+  const ids = [identityOf(left), identityOf(right)];
+  if (mode.wildcards !== "neither")
+    return { subject: `${mode.wildcards}${mode.ignoreCase}${ids.join("~")}`, equals: "true" };
+  if (mode.ignoreCase) return { subject: ids.toSorted().join("≈"), equals: "true" };
+  if (left.literal !== undefined) return { subject: soleHoleId(right), equals: left.literal };
+  if (right.literal !== undefined) return { subject: soleHoleId(left), equals: right.literal };
+  return { subject: ids.toSorted().join("="), equals: "true" };
+}
+
+/** A text that is one hole is asked about under that hole's id, as `toTruth` does. */
+const soleHoleId = (value: Text): string => identityOf(value).replace(/^\0([^\0]*)\0$/, "$1");
+
+const toText = (value: Text | string): Text => (typeof value === "string" ? text(value) : value);
+const provenLiteral = (value: Text | string): string | undefined =>
+  typeof value === "string" ? value : value.assumes === undefined ? value.literal : undefined;
+
+export function equals(
+  first: Text | string,
+  second: Text | string,
+  { ignoreCase = false }: Comparison = {},
+): Truth {
+  const left = provenLiteral(first);
+  const right = provenLiteral(second);
+  if (left !== undefined && right !== undefined) {
+    return ignoreCase ? left.toLowerCase() === right.toLowerCase() : left === right;
+  }
+  return compare(toText(first), toText(second), { wildcards: "neither", ignoreCase });
+}
+
+/** Whether `subject` matches `pattern`, in which `*` is any run of characters and `?` any one. */
+export function matches(pattern: Text | string, subject: Text | string, options: Comparison = {}): Truth {
+  const literal = provenLiteral(pattern);
+  if (literal !== undefined && !/[*?]/.test(literal)) return equals(pattern, subject, options);
+  return compare(toText(pattern), toText(subject), {
+    wildcards: "first",
+    ignoreCase: options.ignoreCase === true,
+  });
+}
+
+/** Whether some string matches both patterns. */
+export function overlaps(
+  first: Text | string,
+  second: Text | string,
+  { ignoreCase = false }: Comparison = {},
+): Truth {
+  return compare(toText(first), toText(second), { wildcards: "both", ignoreCase });
+}
+
+/** `equals` for names that must differ. Equal placeholders only suggest that they do not. */
+export function collides(first: Text, second: Text, options: Comparison = {}): Truth {
+  const assumes = holesOf(first)
+    .filter(({ placeholder }) => placeholder === true)
+    .map(({ id, label }) => ({ id, message: `${label} is given one value in both places` }));
+  return and(equals(first, second, options), suggested(assumes));
+}

@@ -1,0 +1,108 @@
+import { limits } from "./limits.ts";
+import { all, and, atomsOf, mergeAssumptions, not, substitute } from "./truth.ts";
+import type { Assumption, Atom, Truth } from "./truth.ts";
+
+export type Answer = "yes" | "no" | "unknown";
+
+export interface Decision {
+  readonly answer: Answer;
+  /** What a yes or no rests on. Empty when the files prove it. */
+  readonly assumes: readonly Assumption[];
+  /** What would settle an unknown. */
+  readonly needs: readonly string[];
+}
+
+const proven = (answer: Answer): Decision => ({ answer, assumes: [], needs: [] });
+const YES = proven("yes");
+const NO = proven("no");
+
+function assign(truth: Truth, { subject, equals }: Atom, holds: boolean): Truth {
+  return substitute(truth, (atom) => {
+    if (atom.subject !== subject) return atom;
+    if (atom.equals === equals) return holds;
+    return holds ? false : atom;
+  });
+}
+
+function repeatedAtom(truth: Truth): Atom | undefined {
+  const seen = new Set<string>();
+  return atomsOf(truth).find(({ subject }) => seen.size === seen.add(subject).size);
+}
+
+/** Whether it can hold, whatever is suggested. A search that is cut short says that it can. */
+export function isPossible(truth: Truth): boolean {
+  if (typeof truth === "boolean") return truth;
+  let splits = 0;
+  const search = (rest: Truth): boolean => {
+    if (typeof rest === "boolean") return rest;
+    // A formula in which no subject repeats can go either way.
+    const atom = repeatedAtom(rest);
+    if (atom === undefined || (splits += 1) > limits.caseSplits) return true;
+    return search(assign(rest, atom, true)) || search(assign(rest, atom, false));
+  };
+  return search(truth);
+}
+
+/** Whether it holds wherever `given` does, with no assumption. */
+export function isCertain(truth: Truth, given: Truth = true): boolean {
+  return !isPossible(and(given, not(truth)));
+}
+
+function suggestedAtoms(truth: Truth): Atom[] {
+  const atoms = atomsOf(truth).filter((atom) => atom.suggested !== undefined);
+  return [...new Map(atoms.map((atom) => [`${atom.subject}=${atom.equals}`, atom])).values()];
+}
+
+const follow = (truth: Truth, atoms: readonly Atom[]): Truth =>
+  atoms.reduce((rest, atom) => assign(rest, atom, atom.suggested?.holds === true), truth);
+
+/** The suggestions that can stand beside `given`: one that contradicts it voids all that share its assumptions. */
+function standingSuggestions(truth: Truth, given: Truth): Atom[] {
+  const voided = new Set<string>();
+  let rest = given;
+  for (const atom of suggestedAtoms(given)) {
+    const next = follow(rest, [atom]);
+    if (isPossible(next)) rest = next;
+    else for (const { id } of atom.suggested?.assumes ?? []) voided.add(id);
+  }
+  return suggestedAtoms(all([truth, given])).filter(
+    (atom) => atom.suggested?.assumes.some(({ id }) => voided.has(id)) !== true,
+  );
+}
+
+/**
+ * Answers `truth` in the cases where `given` holds. Proof comes first; only when there is none are
+ * the files' suggestions followed, and then the decision names those that it needed.
+ */
+export function decide(truth: Truth, given: Truth = true): Decision {
+  if (typeof truth === "boolean") return truth ? YES : NO;
+  const cases = { no: and(given, truth), yes: and(given, not(truth)) };
+  if (!isPossible(cases.no)) return NO;
+  if (!isPossible(cases.yes)) return YES;
+
+  const suggestions = standingSuggestions(truth, given);
+  if (suggestions.length > 0 && isPossible(follow(given, suggestions))) {
+    for (const answer of ["no", "yes"] as const) {
+      if (isPossible(follow(cases[answer], suggestions))) continue;
+      let needed = suggestions;
+      for (const atom of suggestions) {
+        const others = needed.filter((other) => other !== atom);
+        if (!isPossible(follow(cases[answer], others))) needed = others;
+      }
+      const assumes = mergeAssumptions(needed.map((atom) => atom.suggested?.assumes)) ?? [];
+      return { answer, assumes, needs: [] };
+    }
+  }
+  const needs = atomsOf(follow(truth, suggestions)).flatMap((atom) => atom.needs ?? []);
+  return { answer: "unknown", assumes: [], needs: [...new Set(needs)] };
+}
+
+/** Whether it holds, by proof or by suggestion. */
+export function isLikely(truth: Truth, given: Truth = true): boolean {
+  return decide(truth, given).answer === "yes";
+}
+
+/** Whether it fails, by proof or by suggestion. */
+export function isUnlikely(truth: Truth, given: Truth = true): boolean {
+  return decide(truth, given).answer === "no";
+}

@@ -1,0 +1,75 @@
+import type { Span } from "./span.ts";
+import { fromPieces } from "./text.ts";
+import { mergeAssumptions } from "./truth.ts";
+import type { Assumption } from "./truth.ts";
+import { isHole, lazyEntry } from "./value.ts";
+import type { Single, Text, Value } from "./value.ts";
+
+/** The value with some fields changed. Unlike a spread, it leaves lazy fields unevaluated. */
+export function amend<T extends Value>(value: T, changes: Partial<Value>): T {
+  const copy = { ...changes };
+  for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(value))) {
+    if (!(name in changes)) Object.defineProperty(copy, name, descriptor);
+  }
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it has every field of `value`
+  return copy as T;
+}
+
+export function at<T extends Value>(value: T, span: Span | undefined): T {
+  return span === undefined || value.span === span ? value : amend(value, { span });
+}
+
+interface Mark {
+  readonly assumes?: readonly Assumption[] | undefined;
+  readonly sensitive?: boolean | undefined;
+}
+
+const merge = (own: Mark, added: Mark): Mark => ({
+  assumes: mergeAssumptions([own.assumes, added.assumes]),
+  sensitive: own.sensitive === true || added.sensitive,
+});
+
+function markText(value: Text, mark: Mark): Text {
+  const pieces = value.pieces.length === 0 ? [{ text: "" }] : value.pieces;
+  return {
+    ...fromPieces(
+      pieces.map((piece) => (isHole(piece) ? piece : { ...piece, ...merge(piece, mark) })),
+      value.span,
+    ),
+    ref: value.ref,
+    decoded: value.decoded === undefined ? undefined : marked(value.decoded, mark),
+  };
+}
+
+function markSingle(value: Single, mark: Mark): Single {
+  if (value.kind === "text") return markText(value, mark);
+  const marks = merge(value, mark);
+  if (value.kind === "list")
+    return { ...value, ...marks, items: value.items.map((item) => marked(item, mark)) };
+  if (value.kind !== "dict") return { ...value, ...marks };
+  const entries = value.entries.map((entry) =>
+    lazyEntry(entry.key, () => marked(entry.value, mark), entry.span),
+  );
+  return { ...value, ...marks, entries };
+}
+
+/** Adds assumptions or sensitivity to a value and to everything in it. */
+export function marked(value: Text, mark: Mark): Text;
+export function marked(value: Value, mark: Mark): Value;
+export function marked(value: Value, mark: Mark): Value {
+  if ((mark.assumes?.length ?? 0) === 0 && mark.sensitive !== true) return value;
+  if (value.kind !== "choice") return markSingle(value, mark);
+  const options = value.options.map(({ guard, value: option }) => ({
+    guard,
+    value: markSingle(option, mark),
+  }));
+  return { ...value, options };
+}
+
+/** What a result that is computed from these values inherits; pass it to `marked`. */
+export function marksOf(values: readonly Value[]): Mark {
+  return {
+    assumes: mergeAssumptions(values.map((value) => value.assumes)),
+    sensitive: values.some((value) => value.sensitive === true) || undefined,
+  };
+}

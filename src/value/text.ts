@@ -1,0 +1,121 @@
+import type { Span } from "./span.ts";
+import { mergeAssumptions } from "./truth.ts";
+import { isHole } from "./value.ts";
+import type { Hole, Literal, Piece, Text } from "./value.ts";
+
+export function text(literal: string, span?: Span): Text {
+  return { kind: "text", pieces: [{ text: literal, span }], literal, span };
+}
+
+export function fromPieces(pieces: readonly Piece[], span?: Span): Text {
+  let literal: string | undefined = "";
+  let assumes: Text["assumes"];
+  let sensitive: true | undefined;
+  for (const piece of pieces) {
+    if (isHole(piece)) {
+      literal = undefined;
+      continue;
+    }
+    if (literal !== undefined) literal += piece.text;
+    if (piece.assumes !== undefined) assumes = mergeAssumptions([assumes, piece.assumes]);
+    if (piece.sensitive === true) sensitive = true;
+  }
+  return { kind: "text", pieces, literal, span, assumes, sensitive };
+}
+
+export type Part = string | Hole | Text;
+
+export function concat(parts: readonly Part[], span?: Span): Text {
+  const pieces: Piece[] = [];
+  for (const part of parts) {
+    if (typeof part === "string") pieces.push({ text: part });
+    else if ("kind" in part) for (const piece of part.pieces) pieces.push(piece);
+    else pieces.push(part);
+  }
+  return fromPieces(pieces, span);
+}
+
+/** A tag for template literals: template`role/${name}`. */
+export function template(strings: TemplateStringsArray, ...parts: readonly Part[]): Text {
+  return concat(
+    strings.flatMap((literal, index) => [literal, parts[index] ?? ""]).filter((part) => part !== ""),
+  );
+}
+
+export function sliceLiteral(piece: Literal, start: number, end = piece.text.length): Literal {
+  const { span } = piece;
+  const isExact = span !== undefined && span.end - span.start === piece.text.length;
+  return {
+    ...piece,
+    text: piece.text.slice(start, end),
+    span: isExact ? { file: span.file, start: span.start + start, end: span.start + end } : span,
+  };
+}
+
+/** Stands for a hole in an outline. */
+export const HOLE_MARK = "\uFFFC";
+
+/** The text with one `HOLE_MARK` for each hole, to search with ordinary string functions. Its offsets suit `slice`. */
+export function outline(value: Text): string {
+  return value.literal ?? value.pieces.map((piece) => (isHole(piece) ? HOLE_MARK : piece.text)).join("");
+}
+
+/** The part between two offsets of the text's outline. */
+export function slice(value: Text, start: number, end = Infinity): Text {
+  const pieces: Piece[] = [];
+  let offset = 0;
+  for (const piece of value.pieces) {
+    const length = isHole(piece) ? 1 : piece.text.length;
+    const from = Math.max(start - offset, 0);
+    const to = Math.min(end - offset, length);
+    // An empty literal is kept for what it rests on.
+    if (from < to || (length === 0 && start <= offset && offset <= end)) {
+      pieces.push(isHole(piece) || to - from === length ? piece : sliceLiteral(piece, from, to));
+    }
+    offset += length;
+  }
+  return fromPieces(pieces, value.span);
+}
+
+/** Splits at the separators that are written out, into at most `most` parts. Holes are taken to hold none. */
+export function split(value: Text, separator: string, most = Infinity): Text[] {
+  const whole = outline(value);
+  const parts: Text[] = [];
+  let start = 0;
+  let at = separator === "" ? -1 : whole.indexOf(separator);
+  while (at >= 0 && parts.length + 1 < most) {
+    parts.push(slice(value, start, at));
+    start = at + separator.length;
+    at = whole.indexOf(separator, start);
+  }
+  return [...parts, slice(value, start)];
+}
+
+/** The rest of the text, if it visibly starts with `prefix`. */
+export function withoutPrefix(value: Text, prefix: string): Text | undefined {
+  return outline(value).startsWith(prefix) ? slice(value, prefix.length) : undefined;
+}
+
+/** Changes each literal piece, as `lower` does, and leaves the holes. */
+export function mapLiterals(value: Text, change: (literal: string) => string): Text {
+  return fromPieces(
+    value.pieces.map((piece) => (isHole(piece) ? piece : { ...piece, text: change(piece.text) })),
+    value.span,
+  );
+}
+
+export function holesOf(value: Text): Hole[] {
+  return value.literal === undefined ? value.pieces.filter(isHole) : [];
+}
+
+/** The text for a message: holes by name, and nothing sensitive. */
+export function show(value: Text): string {
+  if (value.literal !== undefined && value.sensitive !== true) return value.literal;
+  return value.pieces
+    .map((piece) => {
+      if (!isHole(piece)) return piece.sensitive === true ? "‹sensitive›" : piece.text;
+      return piece.shape?.spellings?.[0] ?? (piece.placeholder === true ? piece.label : `‹${piece.label}›`);
+    })
+    .join("")
+    .replaceAll(/(?:‹sensitive›)+/g, "‹sensitive›");
+}

@@ -1,0 +1,144 @@
+import { limits } from "./limits.ts";
+import type { Span } from "./span.ts";
+
+/** Something that the files only suggest. A finding that rests on one is at most a warning. */
+export interface Assumption {
+  readonly id: string;
+  /** Completes "This assumes that …": `parameter Stage keeps its default`. */
+  readonly message: string;
+  readonly span?: Span | undefined;
+}
+
+/** An open question: does `subject` equal `equals`? One subject never equals two different things. */
+export interface Atom {
+  readonly op: "atom";
+  readonly subject: string;
+  readonly equals: string;
+  /** What would settle it, as a noun phrase in the user's terms: `var.cluster`. */
+  readonly needs?: string | undefined;
+  readonly suggested?: { readonly holds: boolean; readonly assumes: readonly Assumption[] } | undefined;
+}
+
+interface Formula {
+  readonly op: "all" | "any" | "not";
+  readonly of: readonly Question[];
+  readonly size: number;
+}
+
+export type Question = Atom | Formula;
+
+/**
+ * Yes, no, or a formula over open questions. Guards and comparisons share this type, so that what
+ * holds whichever way a condition goes is seen to hold. `decide` turns one into an answer.
+ */
+export type Truth = boolean | Question;
+
+/** A value that applies only where `guard` holds. */
+export interface Guarded<T> {
+  readonly guard: Truth;
+  readonly value: T;
+}
+
+let opaqueCount = 0;
+
+/** An open question. Two with the same `subject` have the same answer; without one it is related to nothing. */
+export function open(needs?: string, subject = `#${(opaqueCount += 1)}`): Atom {
+  return { op: "atom", subject, equals: "true", needs };
+}
+
+/** Holds if the assumptions do, and is open otherwise. */
+export function suggested(assumes: readonly Assumption[] | undefined): Truth {
+  return all(
+    (assumes ?? []).map((assumption): Atom => ({
+      op: "atom",
+      subject: `assumes:${assumption.id}`,
+      equals: "true",
+      suggested: { holds: true, assumes: [assumption] },
+    })),
+  );
+}
+
+const sizeOf = (question: Question): number => (question.op === "atom" ? 1 : question.size);
+
+export function not(truth: Truth): Truth {
+  if (typeof truth === "boolean") return !truth;
+  if (truth.op === "not") return truth.of[0] ?? true;
+  return { op: "not", of: [truth], size: sizeOf(truth) + 1 };
+}
+
+function combine<T>(op: "all" | "any", items: Iterable<T>, test: (item: T) => Truth): Truth {
+  const neutral = op === "all";
+  let of: Question[] | undefined;
+  let size = 1;
+  for (const item of items) {
+    const truth = test(item);
+    if (truth === neutral) continue;
+    if (typeof truth === "boolean") return truth;
+    (of ??= []).push(truth);
+    size += sizeOf(truth);
+  }
+  if (of === undefined) return neutral;
+  if (of.length === 1) return of[0] ?? neutral;
+  return size > limits.formulaTerms ? open("fewer unknown values") : { op, of, size };
+}
+
+const itself = (truth: Truth): Truth => truth;
+
+export function all(truths: Iterable<Truth>): Truth {
+  return combine("all", truths, itself);
+}
+
+export function any(truths: Iterable<Truth>): Truth {
+  return combine("any", truths, itself);
+}
+
+export function and(left: Truth, right: Truth): Truth {
+  if (left === true || right === false || left === right) return right;
+  return right === true || left === false ? left : all([left, right]);
+}
+
+export function or(left: Truth, right: Truth): Truth {
+  if (left === false || right === true || left === right) return right;
+  return right === false || left === true ? left : any([left, right]);
+}
+
+/** Some item that is present passes the test. */
+export function some<T>(items: Iterable<Guarded<T>>, test: (value: T) => Truth): Truth {
+  return combine("any", items, ({ guard, value }) => and(guard, test(value)));
+}
+
+/** Every item that is present passes the test. */
+export function every<T>(items: Iterable<Guarded<T>>, test: (value: T) => Truth): Truth {
+  return combine("all", items, ({ guard, value }) => or(not(guard), test(value)));
+}
+
+/** The formula with each atom replaced by what `replace` gives for it. */
+export function substitute(truth: Truth, replace: (atom: Atom) => Truth): Truth {
+  if (typeof truth === "boolean") return truth;
+  if (truth.op === "atom") return replace(truth);
+  if (truth.op === "not") return not(substitute(truth.of[0] ?? true, replace));
+  return combine(truth.op, truth.of, (part) => substitute(part, replace));
+}
+
+export function atomsOf(truth: Truth, into: Atom[] = []): Atom[] {
+  if (typeof truth === "boolean") return into;
+  if (truth.op === "atom") into.push(truth);
+  else for (const part of truth.of) atomsOf(part, into);
+  return into;
+}
+
+/** The union of several lists of assumptions, or undefined if it is empty. */
+export function mergeAssumptions(
+  lists: Iterable<readonly Assumption[] | undefined>,
+): readonly Assumption[] | undefined {
+  let merged: readonly Assumption[] | undefined;
+  for (const list of lists) {
+    if (list === undefined || list.length === 0 || list === merged) continue;
+    const before = merged;
+    merged =
+      before === undefined
+        ? list
+        : [...before, ...list.filter(({ id }) => !before.some((known) => known.id === id))];
+  }
+  return merged;
+}

@@ -1,0 +1,186 @@
+import type { Span } from "./span.ts";
+import type { Assumption, Guarded } from "./truth.ts";
+
+/** What is known about the text in a hole. */
+export interface Shape {
+  /** Matches each character that it may hold. */
+  readonly alphabet?: RegExp;
+  readonly min?: number;
+  readonly max?: number;
+  /** It equals whichever of these the other side of a comparison spells out, and else the first. */
+  readonly spellings?: readonly [string, ...string[]];
+  /** Made up at deploy time, so it differs from every other generated hole. */
+  readonly generated?: boolean;
+}
+
+/** A part that the files do not give. Holes with one `id` have one value. */
+export interface Hole {
+  readonly id: string;
+  /** Its name in the user's terms: `var.cluster`. */
+  readonly label: string;
+  readonly shape?: Shape | undefined;
+  /** A token such as `<CLUSTER>`, which some tool replaces before deploy. */
+  readonly placeholder?: boolean;
+  /** The value that stood here when a structure was encoded as text; decoding gives it back. */
+  readonly encodes?: Value;
+}
+
+export interface Literal {
+  readonly text: string;
+  /** When it is as long as `text`, each character maps to its own offset. */
+  readonly span?: Span | undefined;
+  readonly assumes?: readonly Assumption[] | undefined;
+  readonly sensitive?: boolean | undefined;
+}
+
+export type Piece = Literal | Hole;
+
+/** The declared resource that a value is an attribute of. */
+export interface Ref {
+  readonly deployment: string;
+  readonly address: string;
+  readonly type: string;
+  readonly attribute: string;
+}
+
+interface Marks {
+  /** Where it was written. A resource's computed attribute takes the span of the reference to it. */
+  readonly span?: Span | undefined;
+  /** On a list or dict, these concern which members it has; each member carries its own. */
+  readonly assumes?: readonly Assumption[] | undefined;
+  readonly sensitive?: boolean | undefined;
+  readonly ref?: Ref | undefined;
+}
+
+/** Build one with the functions of text.ts, which keep `literal`, `assumes` and `sensitive` true to the pieces. */
+export interface Text extends Marks {
+  readonly kind: "text";
+  readonly pieces: readonly Piece[];
+  /** The whole text, when it has no hole. */
+  readonly literal: string | undefined;
+  /** The structure that this text is the JSON or YAML of, so that it need not be parsed. */
+  readonly decoded?: Value | undefined;
+}
+
+export interface Num extends Marks {
+  readonly kind: "number";
+  readonly value: number;
+  /** Its text, where that differs from `String(value)`: `1.20`. */
+  readonly source?: string | undefined;
+}
+
+export interface Bool extends Marks {
+  readonly kind: "bool";
+  readonly value: boolean;
+}
+
+export interface Null extends Marks {
+  readonly kind: "null";
+}
+
+/** An item that is present only under a guard is a `partial` choice. */
+export interface List extends Marks {
+  readonly kind: "list";
+  readonly items: readonly Value[];
+  /** It may have further items, which this hole stands for. */
+  readonly open?: Hole | undefined;
+  /** It is a set: its items are distinct, and are their own keys. */
+  readonly set?: boolean | undefined;
+}
+
+export interface Entry {
+  readonly key: Text;
+  /** May be a getter, evaluated on first use. A `partial` choice makes the entry optional. */
+  readonly value: Value;
+  /** The value as written at this key, which for a reference differs from the value's own span. */
+  readonly span?: Span | undefined;
+}
+
+export interface Dict extends Marks {
+  readonly kind: "dict";
+  /** No literal key stands twice. */
+  readonly entries: readonly Entry[];
+  /** Entries lost to a later one with the same key. */
+  readonly shadowed?: readonly Entry[] | undefined;
+  /** It may have further entries, which this hole stands for. */
+  readonly open?: Hole | undefined;
+}
+
+/** Not even the type is known. */
+export interface Unknown extends Marks {
+  readonly kind: "unknown";
+  readonly hole: Hole;
+}
+
+/** One of several values, none of them a choice. The guards exclude each other. An undecided boolean is a choice too. */
+export interface Choice extends Marks {
+  readonly kind: "choice";
+  readonly options: readonly Guarded<Single>[];
+  /** Where no guard holds, the value is absent from its list or dict. */
+  readonly partial?: boolean | undefined;
+}
+
+export type Single = Text | Num | Bool | Null | List | Dict | Unknown;
+export type Value = Single | Choice;
+
+export const NULL: Null = { kind: "null" };
+
+let holeCount = 0;
+
+/** Without an `id`, the hole is related to no other. */
+export function hole(label: string, id = `#${(holeCount += 1)}`, shape?: Shape): Hole {
+  return { id, label, shape };
+}
+
+export function isHole(piece: Piece): piece is Hole {
+  return "id" in piece;
+}
+
+export function unknown(what: string | Hole, span?: Span): Unknown {
+  return { kind: "unknown", hole: typeof what === "string" ? hole(what) : what, span };
+}
+
+export function num(value: number, span?: Span): Num {
+  return { kind: "number", value, span };
+}
+
+export function bool(value: boolean, span?: Span): Bool {
+  return { kind: "bool", value, span };
+}
+
+export function list(items: readonly Value[], span?: Span): List {
+  return { kind: "list", items, span };
+}
+
+/** Of two entries with one key, the last wins, in the place of the first. */
+export function dict(entries: readonly Entry[], span?: Span): Dict {
+  if (entries.length < 2) return { kind: "dict", entries, span };
+  const byKey = new Map<string, Entry>();
+  let shadowed: Entry[] | undefined;
+  for (const entry of entries) {
+    const key = identityOf(entry.key);
+    const earlier = byKey.get(key);
+    if (earlier !== undefined) (shadowed ??= []).push(earlier);
+    byKey.set(key, entry);
+  }
+  return { kind: "dict", entries: shadowed === undefined ? entries : [...byKey.values()], shadowed, span };
+}
+
+/** An entry whose value is computed once, when it is first read. */
+export function lazyEntry(key: Text, compute: () => Value, span?: Span): Entry {
+  let value: Value | undefined;
+  return {
+    key,
+    span,
+    get value(): Value {
+      return (value ??= compute());
+    },
+  };
+}
+
+/** Equal for two texts that are certainly equal. */
+export function identityOf(value: Text): string {
+  return (
+    value.literal ?? value.pieces.map((piece) => (isHole(piece) ? `\0${piece.id}\0` : piece.text)).join("")
+  );
+}

@@ -1,0 +1,155 @@
+import { limits } from "./limits.ts";
+import { isHole } from "./value.ts";
+import type { Hole, Piece } from "./value.ts";
+
+const STAR = Symbol("*");
+const ONE = Symbol("?");
+
+/** A character, a wildcard or a hole. */
+type Token = string | typeof STAR | typeof ONE | Hole;
+
+/** A piece of a pattern whose `*` and `?` are ordinary characters. */
+export interface Verbatim {
+  readonly text: string;
+  readonly verbatim: true;
+}
+
+function tokenize(pieces: readonly Piece[], wildcards: boolean): Token[] {
+  const tokens: Token[] = [];
+  for (const piece of pieces) {
+    if (isHole(piece)) {
+      tokens.push(piece);
+      continue;
+    }
+    const wild = wildcards && !("verbatim" in piece);
+    for (const character of piece.text) {
+      if (wild && character === "*") tokens.push(STAR);
+      else tokens.push(wild && character === "?" ? ONE : character);
+    }
+  }
+  return tokens;
+}
+
+function isSameToken(left: Token | undefined, right: Token | undefined): boolean {
+  if (typeof left === "object") return typeof right === "object" && left.id === right.id;
+  return left !== undefined && left === right;
+}
+
+/** Matches with each hole as one opaque symbol, so a match holds whatever the holes are. */
+function alwaysMatches(pattern: readonly Token[], subject: readonly Token[]): boolean {
+  let at = 0;
+  let star = -1;
+  let resume = 0;
+  for (let index = 0; index < subject.length;) {
+    const token = subject[index];
+    if (pattern[at] === STAR) {
+      star = at;
+      at += 1;
+      resume = index;
+    } else if (isSameToken(pattern[at], token) || (pattern[at] === ONE && typeof token === "string")) {
+      at += 1;
+      index += 1;
+    } else if (star >= 0) {
+      at = star + 1;
+      index = resume += 1;
+    } else return false;
+  }
+  return pattern.slice(at).every((token) => token === STAR);
+}
+
+/** One state of an automaton: it reads a character of `accepts` (any, if undefined), once, at most once, or often. */
+interface Step {
+  readonly accepts: string | Hole | undefined;
+  readonly times: "once" | "optional" | "many";
+}
+
+function stepsOf(tokens: readonly Token[], wildcards: boolean): Step[] {
+  return tokens.flatMap((token): Step[] => {
+    if (typeof token === "string") return [{ accepts: token, times: "once" }];
+    if (typeof token === "symbol") return [{ accepts: undefined, times: token === STAR ? "many" : "once" }];
+    const { min = 0, max, alphabet } = token.shape ?? {};
+    // A hole in a pattern may itself be a wildcard.
+    if (wildcards && (alphabet?.test("*") ?? true)) return [{ accepts: undefined, times: "many" }];
+    const repeat = (count: number, times: Step["times"]): Step[] =>
+      Array.from({ length: count }, () => ({ accepts: token, times }));
+    return [
+      ...repeat(min, "once"),
+      ...(max === undefined ? repeat(1, "many") : repeat(max - min, "optional")),
+    ];
+  });
+}
+
+function canMeet(left: Step["accepts"], right: Step["accepts"], ignoreCase: boolean): boolean {
+  if (left === undefined || right === undefined) return true;
+  if (typeof left === "string")
+    return typeof right === "string" ? left === right : canMeet(right, left, ignoreCase);
+  if (typeof right !== "string") {
+    return left.id === right.id || left.shape?.generated !== true || right.shape?.generated !== true;
+  }
+  const alphabet = left.shape?.alphabet;
+  return alphabet === undefined || alphabet.test(right) || (ignoreCase && alphabet.test(right.toUpperCase()));
+}
+
+/** Whether some string is accepted by both automata. */
+function intersects(left: readonly Step[], right: readonly Step[], ignoreCase: boolean): boolean {
+  const width = right.length + 1;
+  const seen = new Set<number>();
+  const pending = [0];
+  const visit = (i: number, j: number): void => {
+    const state = i * width + j;
+    if (seen.size < seen.add(state).size) pending.push(state);
+  };
+  for (let state = pending.pop(); state !== undefined; state = pending.pop()) {
+    const i = Math.floor(state / width);
+    const j = state % width;
+    const a = left[i];
+    const b = right[j];
+    if (a === undefined && b === undefined) return true;
+    if (a !== undefined && a.times !== "once") visit(i + 1, j);
+    if (b !== undefined && b.times !== "once") visit(i, j + 1);
+    if (a !== undefined && b !== undefined && canMeet(a.accepts, b.accepts, ignoreCase)) {
+      visit(a.times === "many" ? i : i + 1, b.times === "many" ? j : j + 1);
+    }
+  }
+  return false;
+}
+
+/** Drops what both start and end with, which is how two uses of one hole are seen to be equal. */
+function trimCommonEnds(left: readonly Token[], right: readonly Token[]): [Token[], Token[]] {
+  const shorter = Math.min(left.length, right.length);
+  const isCommon = (a: Token | undefined, b: Token | undefined): boolean =>
+    typeof a !== "symbol" && isSameToken(a, b);
+  let head = 0;
+  while (head < shorter && isCommon(left[head], right[head])) head += 1;
+  let tail = 0;
+  while (head + tail < shorter && isCommon(left.at(-1 - tail), right.at(-1 - tail))) tail += 1;
+  return [left.slice(head, left.length - tail), right.slice(head, right.length - tail)];
+}
+
+export interface Mode {
+  /** In which of the two texts `*` and `?` are wildcards. With both, the question is whether they overlap. */
+  readonly wildcards: "neither" | "first" | "both";
+  /** The caller has lower-cased the literals. */
+  readonly ignoreCase: boolean;
+}
+
+/** True or false if that holds whatever the holes are, and otherwise undefined. */
+export function relate(first: readonly Piece[], second: readonly Piece[], mode: Mode): boolean | undefined {
+  const wild = [mode.wildcards !== "neither", mode.wildcards === "both"] as const;
+  const [left, right] = trimCommonEnds(tokenize(first, wild[0]), tokenize(second, wild[1]));
+  if (left.length * right.length > limits.matchSteps) return undefined;
+  if (alwaysMatches(left, right) || (wild[1] && alwaysMatches(right, left))) return true;
+  const hasHoles = [left, right].some((tokens) => tokens.some((token) => typeof token === "object"));
+  if (!hasHoles && !wild[1]) return false;
+  if (!intersects(stepsOf(left, wild[0]), stepsOf(right, wild[1]), mode.ignoreCase)) return false;
+  return hasHoles ? undefined : true;
+}
+
+/** Matches plain strings: `*` is any run of characters, and `?` any one. */
+export function matchesWildcard(pattern: string, subject: string): boolean {
+  if (!pattern.includes("*") && !pattern.includes("?")) return pattern === subject;
+  const head = pattern.search(/[*?]/);
+  if (!subject.startsWith(pattern.slice(0, head))) return false;
+  if (head === pattern.length - 1 && pattern.endsWith("*")) return true;
+  return alwaysMatches(tokenize([{ text: pattern }], true), tokenize([{ text: subject }], false));
+}
