@@ -60,6 +60,7 @@ function readItem(scanner: Scanner, body: OpenBody, problems: SyntaxProblem[]): 
     body.blocks.push(readBlock(scanner, name, start, nameEnd, problems));
   } else if (body.attributes.has(name)) {
     readExpression(scanner);
+    body.incomplete = true;
     if (problems.length < MAX_PROBLEMS) {
       problems.push({ message: `the argument ${JSON.stringify(name)} is set twice`, start, end: nameEnd });
     }
