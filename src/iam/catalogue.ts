@@ -1,0 +1,204 @@
+// AWS's services, actions, condition keys and regions, read from data/aws one shard at a time.
+// The catalogue lags AWS: what it lacks may still exist.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { packagePath } from "../package-path.ts";
+import { matchesWildcard } from "../value/wildcard.ts";
+
+const ACCESS_LEVELS = {
+  L: "List",
+  R: "Read",
+  W: "Write",
+  T: "Tagging",
+  P: "Permissions management",
+} as const;
+
+export type AccessLevel = (typeof ACCESS_LEVELS)[keyof typeof ACCESS_LEVELS];
+
+export interface ResourceType {
+  readonly name: string;
+  /** As AWS writes them: `arn:${Partition}:s3:::${BucketName}/${ObjectName}`. */
+  readonly arnPatterns: readonly string[];
+}
+
+export interface Action {
+  /** With its service, in AWS's letter case: `s3:GetObject`. */
+  readonly name: string;
+  readonly service: string;
+  readonly accessLevels: readonly AccessLevel[];
+  /** Empty when the action works only with `Resource: "*"`. */
+  readonly resourceTypes: readonly ResourceType[];
+  /** Its own and its resource types'. A `*` stands for a free part, such as a tag's key. */
+  readonly conditionKeys: readonly string[];
+}
+
+export interface ConditionKey {
+  /** A `*` stands for a free part, such as a tag's key. */
+  readonly name: string;
+  readonly type: "String" | "ARN" | "Bool" | "Numeric" | "Date" | "IPAddress";
+  readonly multivalued: boolean;
+}
+
+export interface ManagedPolicy {
+  readonly name: string;
+  /** `/` or, for example, `/service-role/`. */
+  readonly path: string;
+  /** In the `aws` partition. */
+  readonly arn: string;
+  /** AWS has withdrawn it: identities that hold it keep it, and no other can attach it. */
+  readonly deprecated: boolean;
+  readonly successor: string | undefined;
+  /** The default version as plain JSON, read on first use. Deprecated policies have none. */
+  readonly document: Readonly<Record<string, unknown>> | undefined;
+}
+
+interface IndexFile {
+  updated: string;
+  partitions: Record<string, string[]>;
+  globalConditionKeys: Record<string, string>;
+  services: string[];
+}
+
+interface ServiceFile {
+  conditionKeys: Record<string, string>;
+  resourceTypes: Record<string, [arnPatterns: string[], keys: number[]]>;
+  actions: Record<string, [levels: string, resourceTypes: string[], keys: number[]]>;
+}
+
+/** A policy's document shard or, when it is deprecated, its successor. */
+type ManagedPolicyFile = Record<string, [path: string, shardOrSuccessor: number | string]>;
+
+interface Service {
+  /** By lower-case name without the service. */
+  readonly actions: ReadonlyMap<string, Action>;
+  readonly conditionKeys: readonly ConditionKey[];
+}
+
+const files = new Map<string, unknown>();
+const services = new Map<string, Service>();
+const expansions = new Map<string, readonly Action[]>();
+let managedPolicies: ReadonlyMap<string, ManagedPolicy> | undefined;
+
+function read(name: string): unknown {
+  if (!files.has(name)) {
+    files.set(name, JSON.parse(readFileSync(join(packagePath("data/aws"), `${name}.json`), "utf8")));
+  }
+  return files.get(name);
+}
+
+const index = (): IndexFile => read("index") as IndexFile;
+
+function conditionKeysFrom(types: Record<string, string>): ConditionKey[] {
+  return Object.entries(types).map(([name, type]) => ({
+    name,
+    type: type.replace("ArrayOf", "") as ConditionKey["type"],
+    multivalued: type.startsWith("ArrayOf"),
+  }));
+}
+
+function loadService(service: string): Service {
+  const file = read(`services/${service}`) as ServiceFile;
+  const keyNames = Object.keys(file.conditionKeys);
+  const actions = new Map<string, Action>();
+  for (const [name, [levels, types, keys]] of Object.entries(file.actions)) {
+    actions.set(name.toLowerCase(), {
+      name: `${service}:${name}`,
+      service,
+      accessLevels: Array.from(levels, (code) => ACCESS_LEVELS[code as keyof typeof ACCESS_LEVELS]),
+      resourceTypes: types.map((type) => ({ name: type, arnPatterns: file.resourceTypes[type]?.[0] ?? [] })),
+      get conditionKeys() {
+        const all = new Set([...keys, ...types.flatMap((type) => file.resourceTypes[type]?.[1] ?? [])]);
+        return keyNames.filter((_, position) => all.has(position));
+      },
+    });
+  }
+  return { actions, conditionKeys: conditionKeysFrom(file.conditionKeys) };
+}
+
+/** Only a listed name reaches the file system: the prefix comes from the user's files. */
+function findService(prefix: string): Service | undefined {
+  const name = prefix.toLowerCase();
+  if (!services.has(name) && serviceNames().includes(name)) services.set(name, loadService(name));
+  return services.get(name);
+}
+
+/** The day on which the actions were taken from AWS's reference, as `YYYY-MM-DD`. */
+export const catalogueDate = (): string => index().updated;
+
+/** Service prefixes, in lower case. */
+export const serviceNames = (): readonly string[] => index().services;
+
+export const partitionNames = (): readonly string[] => Object.keys(index().partitions);
+
+export const regionNames = (): readonly string[] => Object.values(index().partitions).flat();
+
+export function findAction(name: string): Action | undefined {
+  const colon = name.indexOf(":");
+  if (colon < 0) return undefined;
+  return findService(name.slice(0, colon))?.actions.get(name.slice(colon + 1).toLowerCase());
+}
+
+/** The actions that an `Action` entry covers. A wildcard in the service loads every service that it matches. */
+export function actionsMatching(pattern: string): readonly Action[] {
+  const lower = pattern.toLowerCase();
+  let found = expansions.get(lower);
+  if (found === undefined) {
+    found = expand(lower === "*" ? "*:*" : lower);
+    expansions.set(lower, found);
+  }
+  return found;
+}
+
+function expand(pattern: string): Action[] {
+  if (!/[*?]/.test(pattern)) return [findAction(pattern)].filter((action) => action !== undefined);
+  const colon = pattern.indexOf(":");
+  if (colon < 0) return [];
+  const [prefix, name] = [pattern.slice(0, colon), pattern.slice(colon + 1)];
+  return (
+    /[*?]/.test(prefix) ? serviceNames().filter((service) => matchesWildcard(prefix, service)) : [prefix]
+  )
+    .flatMap((service) => [...(findService(service)?.actions ?? [])])
+    .filter(([candidate]) => matchesWildcard(name, candidate))
+    .map(([, action]) => action);
+}
+
+export const globalConditionKeys = (): readonly ConditionKey[] =>
+  conditionKeysFrom(index().globalConditionKeys);
+
+/** The keys that a service's actions take. Some carry another prefix, as `sts` has `saml:aud`. */
+export const serviceConditionKeys = (service: string): readonly ConditionKey[] =>
+  findService(service)?.conditionKeys ?? [];
+
+/** A global key, or one of the service that its prefix names, in any letter case. */
+export function findConditionKey(name: string): ConditionKey | undefined {
+  const lower = name.toLowerCase();
+  const isIt = (key: ConditionKey): boolean => matchesWildcard(key.name.toLowerCase(), lower);
+  return globalConditionKeys().find(isIt) ?? serviceConditionKeys(lower.split(":")[0] ?? "").find(isIt);
+}
+
+function managedPolicyIndex(): ReadonlyMap<string, ManagedPolicy> {
+  managedPolicies ??= new Map(
+    Object.entries(read("managed-policies") as ManagedPolicyFile).map(([name, [path, where]]) => [
+      name.toLowerCase(),
+      {
+        name,
+        path,
+        arn: `arn:aws:iam::aws:policy${path}${name}`,
+        deprecated: typeof where === "string",
+        successor: typeof where === "string" ? where : undefined,
+        get document() {
+          if (typeof where === "string") return undefined;
+          return (read(`managed-policies/${where}`) as Record<string, ManagedPolicy["document"]>)[name];
+        },
+      },
+    ]),
+  );
+  return managedPolicies;
+}
+
+/** An AWS managed policy by its name alone, in any letter case. */
+export const managedPolicy = (name: string): ManagedPolicy | undefined =>
+  managedPolicyIndex().get(name.toLowerCase());
+
+export const managedPolicyNames = (): readonly string[] =>
+  Array.from(managedPolicyIndex().values(), (policy) => policy.name);
