@@ -1,0 +1,41 @@
+# terraform-aws-modules/eks/aws//modules/fargate-profile
+
+variable "create" { default = true }
+variable "cluster_name" {}
+variable "name" { default = "" }
+variable "iam_role_arn" { default = null }
+variable "iam_role_name" { default = null }
+variable "iam_role_use_name_prefix" { default = true }
+variable "iam_role_path" { default = null }
+variable "iam_role_permissions_boundary" { default = null }
+variable "iam_role_additional_policies" { default = {} }
+variable "iam_role_policy_statements" { default = null }
+variable "iam_role_attach_cni_policy" { default = true }
+variable "create_iam_role" { default = true }
+
+module "role" {
+  source           = "model::node-role"
+  count            = var.create && var.create_iam_role ? 1 : 0
+  name             = var.iam_role_name == null ? var.name : var.iam_role_name
+  use_name_prefix  = var.iam_role_use_name_prefix
+  path             = var.iam_role_path
+  boundary         = var.iam_role_permissions_boundary
+  services         = ["eks-fargate-pods.amazonaws.com"]
+  managed_policies = concat(["AmazonEKSFargatePodExecutionRolePolicy"], var.iam_role_attach_cni_policy == false ? [] : ["AmazonEKS_CNI_Policy"])
+  policies         = var.iam_role_additional_policies
+  statements       = var.iam_role_policy_statements
+}
+
+locals {
+  role_arn = try(module.role[0].arn, var.iam_role_arn)
+}
+
+resource "aws_eks_fargate_profile" "this" {
+  count                  = var.create ? 1 : 0
+  cluster_name           = var.cluster_name
+  pod_execution_role_arn = local.role_arn
+}
+
+output "iam_role_arn" { value = local.role_arn }
+output "iam_role_name" { value = try(module.role[0].name, null) }
+output "fargate_profile_pod_execution_role_arn" { value = local.role_arn }

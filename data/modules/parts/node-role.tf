@@ -1,0 +1,51 @@
+# A role that EKS or EC2 uses for a cluster, with the AWS managed policies that it needs.
+
+variable "name" {}
+variable "use_name_prefix" { default = true }
+variable "separator" { default = "-" }
+variable "path" { default = null }
+variable "boundary" { default = null }
+variable "services" {}
+variable "actions" { default = ["sts:AssumeRole"] }
+variable "managed_policies" { default = [] }
+variable "policies" { default = {} }
+variable "statements" { default = null }
+
+data "aws_partition" "current" {}
+
+resource "aws_iam_role" "this" {
+  name                 = var.use_name_prefix == false ? var.name : null
+  name_prefix          = var.use_name_prefix == false ? null : "${var.name}${var.separator}"
+  path                 = var.path
+  permissions_boundary = var.boundary
+  assume_role_policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = var.actions, Principal = { Service = var.services } }]
+  })
+}
+
+resource "aws_iam_role_policy_attachment" "managed" {
+  for_each   = toset(var.managed_policies)
+  role       = aws_iam_role.this.name
+  policy_arn = "arn:${data.aws_partition.current.partition}:iam::aws:policy/${each.key}"
+}
+
+resource "aws_iam_role_policy_attachment" "given" {
+  for_each   = var.policies == null ? {} : { for key, arn in var.policies : key => arn }
+  role       = aws_iam_role.this.name
+  policy_arn = each.value
+}
+
+module "inline" {
+  source     = "model::statements"
+  statements = var.statements
+}
+
+resource "aws_iam_role_policy" "inline" {
+  count  = try(length(var.statements), 0) > 0 ? 1 : 0
+  role   = aws_iam_role.this.name
+  policy = module.inline.json
+}
+
+output "arn" { value = aws_iam_role.this.arn }
+output "name" { value = aws_iam_role.this.name }

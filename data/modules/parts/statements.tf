@@ -1,0 +1,53 @@
+# A policy document from statements given as values, in a list or keyed by Sid.
+
+variable "statements" { default = [] }
+variable "sources" { default = [] }
+variable "overrides" { default = [] }
+variable "keys_are_sids" { default = false }
+
+data "aws_iam_policy_document" "this" {
+  source_policy_documents   = var.sources
+  override_policy_documents = var.overrides
+
+  dynamic "statement" {
+    for_each = var.statements == null ? [] : var.statements
+    iterator = it
+    content {
+      sid           = try(it.value.sid, null) != null ? it.value.sid : var.keys_are_sids ? it.key : null
+      effect        = try(it.value.effect, null)
+      actions       = try(it.value.actions, null)
+      not_actions   = try(it.value.not_actions, null)
+      resources     = try(it.value.resources, null)
+      not_resources = try(it.value.not_resources, null)
+
+      dynamic "principals" {
+        for_each = try(it.value.principals, null) == null ? [] : it.value.principals
+        iterator = who
+        content {
+          type        = who.value.type
+          identifiers = who.value.identifiers
+        }
+      }
+      dynamic "not_principals" {
+        for_each = try(it.value.not_principals, null) == null ? [] : it.value.not_principals
+        iterator = who
+        content {
+          type        = who.value.type
+          identifiers = who.value.identifiers
+        }
+      }
+      # Modules differ in which of the two names they take.
+      dynamic "condition" {
+        for_each = try(it.value.condition, it.value.conditions, null) == null ? [] : try(it.value.condition, it.value.conditions)
+        iterator = given
+        content {
+          test     = given.value.test
+          variable = given.value.variable
+          values   = given.value.values
+        }
+      }
+    }
+  }
+}
+
+output "json" { value = data.aws_iam_policy_document.this.json }
