@@ -1,0 +1,25 @@
+import type { Text, Value } from "../value/value.ts";
+
+export interface DeploymentSettings {
+  /** Absolute, as are the variable files. */
+  readonly root: string;
+  readonly varFiles: readonly string[];
+  readonly vars: Readonly<Record<string, Value>>;
+  readonly workspace?: string | undefined;
+  readonly account?: Text | undefined;
+}
+
+/** What the config says about one path, which the files themselves cannot. */
+export interface Settings {
+  readonly account?: Text | undefined;
+  /** The ARNs of those who run Terraform, CloudFormation or eksctl. */
+  readonly deployers: readonly Text[];
+  readonly kubernetesVersion?: Text | undefined;
+  /** `owner/name` on GitHub. */
+  readonly repository?: Text | undefined;
+  readonly deployments: readonly DeploymentSettings[];
+  /** From a remote module's source to the absolute path of a copy. */
+  readonly modules: Readonly<Record<string, string>>;
+}
+
+export const NO_SETTINGS: Settings = { deployers: [], deployments: [], modules: {} };

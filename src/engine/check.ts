@@ -1,0 +1,108 @@
+import type { Graph } from "../graph/graph.ts";
+import type { Label, Level, Report, Rule } from "../rules/rule.ts";
+import type { Site } from "../source/site.ts";
+import { decide, isPossible } from "../value/decide.ts";
+import { spanKey } from "../value/span.ts";
+import type { Span } from "../value/span.ts";
+import { all, mergeAssumptions } from "../value/truth.ts";
+import type { Assumption } from "../value/truth.ts";
+
+export interface Placed {
+  readonly span: Span;
+  readonly message: string;
+}
+
+/** A report that stands. */
+export interface Fault {
+  readonly rule: Rule;
+  readonly level: Level;
+  /** It follows from the files alone. If not, no setting raises it above a warning. */
+  readonly proven: boolean;
+  readonly message: string;
+  readonly help: string;
+  readonly at: Placed;
+  readonly related: readonly Placed[];
+  readonly flow: readonly Placed[];
+  readonly sites: readonly Site[];
+  readonly detail: string;
+}
+
+export interface Checked {
+  readonly faults: readonly Fault[];
+  /** A message for each rule that crashed. Its findings until then are kept. */
+  readonly failures: readonly string[];
+}
+
+const SEVERITY: Record<Level, number> = { note: 0, warning: 1, error: 2 };
+
+export function isAtLeast(level: Level, threshold: Level): boolean {
+  return SEVERITY[level] >= SEVERITY[threshold];
+}
+
+const lower = (first: Level, second: Level): Level => (isAtLeast(first, second) ? second : first);
+
+const placed = (labels: readonly Label[] = []): Placed[] =>
+  labels.flatMap(({ span, message }) => (span === undefined ? [] : [{ span, message }]));
+
+/** What the report rests on, or undefined if it does not stand. */
+function basisOf(rule: Rule, report: Report): readonly Assumption[] | undefined {
+  const guard = all([...report.sites.map((site) => site.guard), report.guard ?? true]);
+  if (!isPossible(guard)) return undefined;
+  const presence = decide(guard);
+  if (presence.answer === "no" && rule.concern !== "relationship") return undefined;
+  const fault = decide(report.when ?? true, guard);
+  if (fault.answer !== "yes") return undefined;
+  const switchedOn = (presence.answer === "no" ? presence.assumes.slice(0, 1) : []).map(({ span }) => ({
+    id: "switched on",
+    message: "it is switched on, which by default it is not",
+    span,
+  }));
+  const evidence = report.evidence?.map((value) => value?.assumes) ?? [];
+  return mergeAssumptions([switchedOn, fault.assumes, report.assumes, ...evidence]) ?? [];
+}
+
+function toFault(rule: Rule, report: Report, assumes: readonly Assumption[]): Fault {
+  const at = { span: report.at.span ?? report.sites[0].span, message: report.at.message };
+  const reasons = [...new Set(assumes.map(({ message }) => message))];
+  const basis = assumes
+    .slice(0, 2)
+    .map(({ span, message }) => ({ span, message: `assuming that ${message}` }));
+  const seen = new Set([spanKey(at.span)]);
+  return {
+    rule,
+    level: lower(report.level ?? rule.level, assumes.length === 0 ? "error" : "warning"),
+    proven: assumes.length === 0,
+    message:
+      report.message + (reasons.length === 0 ? "" : `, assuming that ${reasons.slice(0, 3).join(" and ")}`),
+    help: report.help,
+    at,
+    related: placed([...(report.related ?? []), ...basis]).filter(
+      ({ span }) => seen.size < seen.add(spanKey(span)).size,
+    ),
+    flow: placed(report.flow),
+    sites: report.sites,
+    detail: report.detail ?? "",
+  };
+}
+
+/** Runs the rules. A cause that shows in several deployments or instances is kept once, at its highest level. */
+export function check(graph: Graph, rules: readonly Rule[]): Checked {
+  const byCause = new Map<string, Fault>();
+  const failures: string[] = [];
+  for (const rule of rules) {
+    try {
+      for (const report of rule.check(graph)) {
+        const assumes = basisOf(rule, report);
+        if (assumes === undefined) continue;
+        const fault = toFault(rule, report, assumes);
+        const ends = [fault.at, ...placed(report.related).slice(0, 1)].map(({ span }) => spanKey(span));
+        const cause = [rule.name, fault.detail, ...ends].join("\n");
+        const known = byCause.get(cause);
+        if (known === undefined || !isAtLeast(known.level, fault.level)) byCause.set(cause, fault);
+      }
+    } catch (error) {
+      failures.push(`rule ${rule.name} failed: ${error instanceof Error ? error.message : String(error)}`);
+    }
+  }
+  return { faults: [...byCause.values()], failures };
+}

@@ -1,0 +1,71 @@
+import type { Fact } from "../graph/facts.ts";
+import { Graph } from "../graph/graph.ts";
+import { parsers } from "../parsers/index.ts";
+import type { Resource } from "../parsers/resource.ts";
+import { platforms } from "../platforms/index.ts";
+import type { Reader, Surroundings } from "../platforms/platform.ts";
+import type { Deployment } from "../source/site.ts";
+import type { Workspace } from "../source/workspace.ts";
+import { append, groupBy } from "../value/group.ts";
+import { LimitError } from "../value/limits.ts";
+
+export interface Loaded {
+  readonly graph: Graph;
+  readonly deployments: readonly Deployment[];
+  /** A message for each internal failure. The graph holds everything else. */
+  readonly failures: readonly string[];
+}
+
+function surroundings(workspace: Workspace, resources: readonly Resource[]): Surroundings {
+  const byType = groupBy(resources, ({ type }) => type);
+  const byAddress = new Map(
+    resources.map((resource) => [`${resource.deployment.id}\n${resource.address}`, resource]),
+  );
+  return {
+    workspace,
+    ofType: (...types) =>
+      types.length === 1
+        ? (byType.get(types[0] ?? "") ?? [])
+        : types.flatMap((type) => byType.get(type) ?? []),
+    referredBy: (value) => value?.ref && byAddress.get(`${value.ref.deployment}\n${value.ref.address}`),
+  };
+}
+
+const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Files to resources, resources to facts, facts to one graph. */
+export function load(workspace: Workspace): Loaded {
+  const readers = new Map<string, Reader[]>();
+  for (const [type, reader] of platforms.flatMap((platform) => Object.entries(platform))) {
+    append(readers, type, reader);
+  }
+
+  const failures: string[] = [];
+  const resources: Resource[] = [];
+  for (const [language, parse] of Object.entries(parsers)) {
+    try {
+      for (const resource of parse(workspace, (type) => readers.has(type))) resources.push(resource);
+    } catch (error) {
+      failures.push(`reading ${language} failed: ${messageOf(error)}`);
+    }
+  }
+
+  const around = surroundings(workspace, resources);
+  const facts: Fact[] = [];
+  for (const resource of resources) {
+    for (const read of readers.get(resource.type) ?? []) {
+      try {
+        for (const fact of read(resource, around)) facts.push(fact);
+      } catch (error) {
+        resource.deployment.incomplete = true;
+        if (error instanceof LimitError) workspace.fail(resource.span, error.message);
+        else
+          failures.push(
+            `reading ${resource.address} in ${resource.span.file.path} failed: ${messageOf(error)}`,
+          );
+      }
+    }
+  }
+  const deployments = [...new Set(resources.map(({ deployment }) => deployment))];
+  return { graph: new Graph(facts), deployments, failures };
+}

@@ -1,0 +1,89 @@
+import type { Policy } from "../../iam/policy.ts";
+import type { Site } from "../../source/site.ts";
+import type { Span } from "../../value/span.ts";
+import type { Truth } from "../../value/truth.ts";
+import type { Text, Value } from "../../value/value.ts";
+
+export type IdentityType = "role" | "user" | "group";
+
+/** What references join to. A reference whose `ref` has this site's deployment and address joins by address. */
+export interface Named {
+  readonly site: Site;
+  readonly name: Text;
+  readonly arn: Text;
+}
+
+export interface Identity extends Named {
+  readonly kind: "identity";
+  readonly type: IdentityType;
+  /** Where its name is written. */
+  readonly nameSpan?: Span | undefined;
+  /** A role's trust policy. If the user wrote it, state it as a `PolicyFact` too, so that the policy rules see it. */
+  readonly trust?: Policy | undefined;
+  /** Seconds. Undefined means the default, an hour. */
+  readonly maxSessionDuration?: Value | undefined;
+  /** The ARN of its permissions boundary. */
+  readonly boundary?: Value | undefined;
+}
+
+export type PolicyUse =
+  | "identity"
+  | "boundary"
+  | "trust"
+  | "resource"
+  | "session"
+  | "organization"
+  | "endpoint"
+  | "unknown";
+
+/** A policy document that the user wrote. */
+export interface PolicyFact {
+  readonly kind: "policy";
+  readonly site: Site;
+  /** As declared. The graph finds out whether a managed policy serves only as a boundary. */
+  readonly use: PolicyUse;
+  readonly policy: Policy;
+  readonly name?: Text | undefined;
+  /** Only a managed policy has one. */
+  readonly arn?: Text | undefined;
+  /** What a resource policy is on: the service's action prefix, and the resource's ARN if it is known. */
+  readonly on?: { readonly service: string; readonly arn?: Text | undefined } | undefined;
+}
+
+export interface Attachment {
+  readonly kind: "attachment";
+  readonly site: Site;
+  readonly guard?: Truth | undefined;
+  /** Undefined where the holder is no IAM identity, as with a permission set. */
+  readonly holder?: { readonly type: IdentityType; readonly reference: Value } | undefined;
+  /** A managed policy's ARN, or an inline policy. */
+  readonly policy: Value | Policy;
+  readonly span?: Span | undefined;
+}
+
+/** A resource that removes, on every apply, the attachments or members that it does not list itself. */
+export interface ExclusiveList {
+  readonly kind: "exclusive-list";
+  readonly site: Site;
+  readonly of: "holders of policy" | "managed policies" | "inline policies" | "members";
+  /** The policy's ARN for `holders of policy`, and otherwise the identity. */
+  readonly owner: Value;
+  readonly ownerType: IdentityType | "policy";
+  readonly span?: Span | undefined;
+}
+
+export interface Membership {
+  readonly kind: "membership";
+  readonly site: Site;
+  readonly guard?: Truth | undefined;
+  readonly user: Value;
+  readonly group: Value;
+}
+
+/** Its `name` is the issuer, without `https://`. */
+export interface OidcProvider extends Named {
+  readonly kind: "oidc-provider";
+  readonly audiences: Value | undefined;
+}
+
+export type IamFact = Identity | PolicyFact | Attachment | ExclusiveList | Membership | OidcProvider;

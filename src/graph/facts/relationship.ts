@@ -1,0 +1,79 @@
+import type { Policy } from "../../iam/policy.ts";
+import type { Site } from "../../source/site.ts";
+import type { Span } from "../../value/span.ts";
+import type { Assumption, Truth } from "../../value/truth.ts";
+import type { Text, Value } from "../../value/value.ts";
+
+interface CallerBase {
+  /** Starts a sentence, in the user's terms: `ServiceAccount ci/runner`, `Lambda function Resize`. */
+  readonly label: string;
+}
+
+export interface ServiceCaller extends CallerBase {
+  readonly type: "service";
+  /** Trusting any one is enough, and help suggests the first. Regional and Chinese spellings count by themselves. */
+  readonly principals: readonly [string, ...string[]];
+  /** The ARN of the resource that runs as the role. */
+  readonly resource?: Text | undefined;
+  /** The service account that gets the role through Pod Identity. */
+  readonly serviceAccount?: ServiceAccountName | undefined;
+}
+
+export interface ServiceAccountName {
+  readonly namespace: Text;
+  readonly name: Text;
+}
+
+export interface TokenCaller extends CallerBase {
+  readonly type: "token";
+  /** Without `https://`. Undefined for a cluster that the files do not identify: any cluster's issuer then does. */
+  readonly issuer?: Text | undefined;
+  /** A choice must fail in every option for the relationship to break. */
+  readonly subject: Value;
+  readonly audience: Value;
+  /** Further claims by lower-case name. An unlisted one is absent for a service account, and otherwise unknown. */
+  readonly claims?: Readonly<Record<string, Value>> | undefined;
+  readonly serviceAccount?: ServiceAccountName | undefined;
+}
+
+export interface IdentityCaller extends CallerBase {
+  readonly type: "identity";
+  /** ARNs of roles or users, declared or not. With several, the relationship is broken only if all fail. */
+  readonly candidates: readonly Value[];
+  /** The session policy that the caller's own session was given. */
+  readonly sessionPolicy?: Policy | undefined;
+  /** It holds a session from an explicit AssumeRole, so this call is role chaining. */
+  readonly chained?: boolean | undefined;
+}
+
+/** Some role or user. */
+export interface UnknownCaller extends CallerBase {
+  readonly type: "unknown";
+}
+
+export type Caller = ServiceCaller | TokenCaller | IdentityCaller | UnknownCaller;
+
+/** This caller must be able to assume that role. */
+export interface RelationshipFact {
+  readonly kind: "relationship";
+  readonly site: Site;
+  readonly caller: Caller;
+  /** The role's ARN or name. */
+  readonly role: Value;
+  /** Where the role is handed over, which is where a finding points. Default: the span of `role`. */
+  readonly span?: Span | undefined;
+  /** Beyond the site's own guard. */
+  readonly guard?: Truth | undefined;
+  /** What the call itself rests on, such as a chart's conventions. */
+  readonly assumes?: readonly Assumption[] | undefined;
+  /** Needed beside the assumption: `sts:TagSession`, `sts:SetSourceIdentity`. */
+  readonly sessionActions?: readonly string[] | undefined;
+  /** Condition keys that the call sets, by lower-case name. Null says that a key is absent; unlisted ones are unknown. */
+  readonly context?: Readonly<Record<string, Value>> | undefined;
+  /** Undefined if none is sent. */
+  readonly externalId?: Value | undefined;
+  /** Seconds asked for. */
+  readonly duration?: Value | undefined;
+  /** The hop before this one in a chain. */
+  readonly after?: RelationshipFact | undefined;
+}

@@ -1,0 +1,26 @@
+import { groupBy } from "../value/group.ts";
+import type { Fact, FactOf } from "./facts.ts";
+
+/** The facts of one run. What follows from them is computed on demand, by the queries beside this file. */
+export class Graph {
+  readonly #byKind: ReadonlyMap<Fact["kind"], readonly Fact[]>;
+
+  constructor(facts: Iterable<Fact>) {
+    this.#byKind = groupBy(facts, ({ kind }) => kind);
+  }
+
+  facts<Kind extends Fact["kind"]>(kind: Kind): readonly FactOf<Kind>[] {
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- the constructor sorted them by kind
+    return (this.#byKind.get(kind) ?? []) as FactOf<Kind>[];
+  }
+}
+
+/** Makes a query that is computed once for each graph. */
+export function query<T extends object>(compute: (graph: Graph) => T): (graph: Graph) => T {
+  const results = new WeakMap<Graph, T>();
+  return (graph) => {
+    const result = results.get(graph) ?? compute(graph);
+    results.set(graph, result);
+    return result;
+  };
+}

@@ -1,0 +1,108 @@
+import { concat, fromPieces, HOLE_MARK, outline, slice, split, template, text } from "../value/text.ts";
+import type { Part } from "../value/text.ts";
+import { hole, isHole } from "../value/value.ts";
+import type { Hole, Shape, Text } from "../value/value.ts";
+
+export const PARTITION: Hole = hole("partition", "aws:partition", {
+  spellings: ["aws", "aws-cn", "aws-us-gov", "aws-eusc", "aws-iso", "aws-iso-b", "aws-iso-e", "aws-iso-f"],
+});
+
+export const URL_SUFFIX: Hole = hole("URL suffix", "aws:url-suffix", {
+  spellings: ["amazonaws.com", "amazonaws.com.cn", "amazonaws.eu", "c2s.ic.gov", "sc2s.sgov.gov"],
+});
+
+export const ACCOUNT_SHAPE: Shape = { alphabet: /\d/, min: 12, max: 12 };
+/** The name of a role, user, group or policy. */
+export const NAME_SHAPE: Shape = { alphabet: /[\w+=,.@-]/, min: 1 };
+/** A Kubernetes namespace or object name. */
+export const DNS_NAME_SHAPE: Shape = { alphabet: /[a-z\d.-]/, min: 1 };
+const GENERATED_SHAPE: Shape = { ...NAME_SHAPE, generated: true };
+const REGION_SHAPE: Shape = { alphabet: /[a-z\d-]/, min: 9, max: 20 };
+const PATH_SHAPE: Shape = { alphabet: /[\w+=,.@/-]/ };
+
+/** Everything in one `scope` is in one account. */
+export function unknownAccount(scope: string): Text {
+  return fromPieces([hole("account", `account:${scope}`, ACCOUNT_SHAPE)]);
+}
+
+export function unknownRegion(scope: string): Text {
+  return fromPieces([hole("region", `region:${scope}`, REGION_SHAPE)]);
+}
+
+/** A name, or the end of one, that is made up at deploy time. */
+export function generatedName(id: string): Hole {
+  return hole("generated", `generated:${id}`, GENERATED_SHAPE);
+}
+
+/** The path of a role that is looked up by name. It counts as whichever path the role has. */
+export function lookedUpPath(id: string): Text {
+  return concat(["/", hole("path", `path:${id}`, PATH_SHAPE)]);
+}
+
+export function buildArn(service: string, region: Part, account: Part, resource: Part): Text {
+  return template`arn:${PARTITION}:${service}:${region}:${account}:${resource}`;
+}
+
+/** `path` starts and ends with a slash. */
+export function iamArn(type: string, account: Part, name: Part, path: Part = "/"): Text {
+  return buildArn("iam", "", account, concat([type, path, name]));
+}
+
+export interface Arn {
+  readonly partition: Text;
+  readonly service: Text;
+  readonly region: Text;
+  readonly account: Text;
+  readonly resource: Text;
+}
+
+/** Undefined unless `arn:` and the five colons are written out. */
+export function parseArn(value: Text): Arn | undefined {
+  if (!outline(value).startsWith("arn:")) return undefined;
+  const [, partition, service, region, account, resource] = split(value, ":", 6);
+  return (
+    partition && service && region && account && resource && { partition, service, region, account, resource }
+  );
+}
+
+/** The ARN of an IAM thing, or of a role's session, taken apart. */
+export interface IamName {
+  /** `root`, `role`, `user`, `group`, `policy`, `instance-profile`, `oidc-provider`, `assumed-role`… */
+  readonly type: string;
+  readonly account: Text;
+  /** With both slashes. Undefined where it does not count: in a session's ARN, or after a look-up by name. */
+  readonly path: Text | undefined;
+  /** For an OIDC provider, the issuer. For a session, the role's name. */
+  readonly name: Text;
+  readonly session?: Text | undefined;
+}
+
+const parsed = new WeakMap<Text, IamName | undefined>();
+
+export function parseIamArn(value: Text): IamName | undefined {
+  if (!parsed.has(value)) parsed.set(value, takeApart(value));
+  return parsed.get(value);
+}
+
+function takeApart(value: Text): IamName | undefined {
+  const arn = parseArn(value);
+  if (arn?.service.literal !== "iam" && arn?.service.literal !== "sts") return undefined;
+  const { account, resource } = arn;
+  const written = outline(resource);
+  const type = /^[a-z-]+/.exec(written)?.[0];
+  if (written === "root") return { type: written, account, path: undefined, name: text("") };
+  if (type === undefined || ![HOLE_MARK, "/"].includes(written.charAt(type.length))) return undefined;
+  if (type === "oidc-provider")
+    return { type, account, path: undefined, name: slice(resource, type.length + 1) };
+  if (type === "assumed-role") {
+    const [, name = text(""), session] = split(resource, "/", 3);
+    return { type, account, path: undefined, name, session };
+  }
+  const nameStart = Math.max(written.lastIndexOf("/"), type.length) + 1;
+  const name = slice(resource, nameStart);
+  const [first] = name.pieces;
+  if (first !== undefined && isHole(first) && first.shape === PATH_SHAPE) {
+    return { type, account, path: undefined, name: slice(name, 1) };
+  }
+  return { type, account, path: slice(resource, type.length, nameStart), name };
+}

@@ -1,0 +1,183 @@
+import { parseJson } from "../source/json.ts";
+import type { Problem } from "../source/flat-text.ts";
+import { elements, entriesOf, get, isSet, spanAt, stringAt, texts } from "../value/access.ts";
+import { mapChoice, mayDiffer, optionsOf } from "../value/choice.ts";
+import { equals } from "../value/compare.ts";
+import { marked } from "../value/marks.ts";
+import type { Span } from "../value/span.ts";
+import { fromPieces } from "../value/text.ts";
+import { and, not, some } from "../value/truth.ts";
+import type { Guarded, Truth } from "../value/truth.ts";
+import { hole, unknown } from "../value/value.ts";
+import type { Dict, Single, Text, Value } from "../value/value.ts";
+
+/** `Action` or `NotAction`, `Resource` or `NotResource`, `Principal` or `NotPrincipal`. */
+export interface Clause<T> {
+  readonly negated: boolean;
+  readonly items: readonly Guarded<T>[];
+  /** It is there only where this holds. */
+  readonly guard: Truth;
+  readonly span: Span | undefined;
+}
+
+export interface Principal {
+  /** `AWS`, `Service`, `Federated`… as written. Undefined for a bare string, or where even that is unknown. */
+  readonly type: Text | undefined;
+  readonly id: Text;
+}
+
+export interface Condition {
+  readonly operator: Text;
+  readonly key: Text;
+  /** Those of `sts:ExternalId` are marked sensitive. */
+  readonly values: readonly Guarded<Text>[];
+  readonly span: Span | undefined;
+}
+
+/** What a statement says, however invalid. Unknown parts are texts with holes. */
+export interface Statement {
+  readonly guard: Truth;
+  readonly allows: Truth;
+  readonly denies: Truth;
+  readonly actions: readonly Clause<Text>[];
+  readonly resources: readonly Clause<Text>[];
+  readonly principals: readonly Clause<Principal>[];
+  readonly conditions: readonly Guarded<Condition>[];
+  /** Whether `${…}` is a policy variable, as it is from version 2012-10-17. */
+  readonly hasVariables: boolean;
+  /** As written, for checks of the grammar. */
+  readonly source: Dict;
+  readonly span: Span | undefined;
+}
+
+export interface Policy {
+  readonly statements: readonly Statement[];
+  /** The parts that could not be read, which may hold any statement. */
+  readonly unread: readonly Guarded<{ readonly needs: string; readonly span: Span | undefined }>[];
+  /** The document as a structure, decoded if it was JSON text. */
+  readonly source: Value;
+  /** Why its text is not JSON. */
+  readonly problems: readonly Guarded<Problem>[];
+  readonly span: Span | undefined;
+}
+
+function clauses<T>(source: Dict, name: string, read: (value: Value) => Guarded<T>[]): Clause<T>[] {
+  return [name, `Not${name}`].flatMap((key) => {
+    const value = get(source, key);
+    if (value === undefined) return [];
+    // An unknown `NotAction` beside a written `Action` is only the sign of a statement with further keys.
+    if (
+      source.open !== undefined &&
+      key !== name &&
+      !source.entries.some((entry) => entry.key.literal === key)
+    )
+      return [];
+    return [{ negated: key !== name, items: read(value), guard: isSet(value), span: spanAt(source, key) }];
+  });
+}
+
+/** What a dict may hold beyond its entries, as unknown text. */
+function unlisted(value: Single): Guarded<Text>[] {
+  if (value.kind === "unknown" || value.kind === "text") return texts(value);
+  const further = (label: string): Text => fromPieces([hole(label)], value.span);
+  if (value.kind === "dict" && value.open !== undefined)
+    return [{ guard: true, value: further(value.open.label) }];
+  return value.assumes === undefined ? [] : [{ guard: mayDiffer(value), value: further("other values") }];
+}
+
+function readPrincipals(value: Value): Guarded<Principal>[] {
+  return elements(value).flatMap(({ guard, value: single }) => [
+    ...unlisted(single).map((id) => ({
+      guard: and(guard, id.guard),
+      value: { type: undefined, id: id.value },
+    })),
+    ...entriesOf(single).flatMap(({ value: { key, value: ids } }) =>
+      texts(ids, guard).map((id) => ({ guard: id.guard, value: { type: key, id: id.value } })),
+    ),
+  ]);
+}
+
+function unlistedConditions(block: Single, outer: Truth): Guarded<Condition>[] {
+  return unlisted(block).map(({ guard, value }) => ({
+    guard: and(outer, guard),
+    value: { operator: value, key: value, values: [], span: value.span },
+  }));
+}
+
+function readConditions(value: Value | undefined): Guarded<Condition>[] {
+  const found: Guarded<Condition>[] = [];
+  for (const block of elements(value)) {
+    found.push(...unlistedConditions(block.value, block.guard));
+    for (const { value: test } of entriesOf(block.value)) {
+      for (const keys of elements(test.value, block.guard)) {
+        found.push(...unlistedConditions(keys.value, keys.guard));
+        for (const { value: entry } of entriesOf(keys.value)) {
+          const sensitive = entry.key.literal?.toLowerCase() === "sts:externalid";
+          const values = texts(marked(entry.value, { sensitive }));
+          const guard = and(keys.guard, entry.value.kind === "choice" ? isSet(entry.value) : true);
+          const span = entry.span ?? entry.value.span ?? entry.key.span;
+          found.push({ guard, value: { operator: test.key, key: entry.key, values, span } });
+        }
+      }
+    }
+  }
+  return found;
+}
+
+function readStatement(source: Dict, guard: Truth, hasVariables: boolean): Statement {
+  const effects = texts(get(source, "Effect"));
+  const denies = some(effects, (effect) => equals(effect, "Deny", { ignoreCase: true }));
+  return {
+    guard,
+    allows: effects.length === 0 ? false : not(denies),
+    denies,
+    actions: clauses(source, "Action", texts),
+    resources: clauses(source, "Resource", texts),
+    principals: clauses(source, "Principal", readPrincipals),
+    conditions: readConditions(get(source, "Condition")),
+    hasVariables,
+    source,
+    span: source.span,
+  };
+}
+
+/** Reads a policy document, given as a structure or as JSON text. */
+export function readPolicy(document: Value): Policy {
+  const problems: Guarded<Problem>[] = [];
+  const source = mapChoice(document, (single) => {
+    if (single.kind !== "text") return single;
+    const { value, problem } = parseJson(single);
+    const guard = optionsOf(document).find((option) => option.value === single)?.guard ?? true;
+    if (problem !== undefined) problems.push({ guard, value: problem });
+    return value;
+  });
+  const statements: Statement[] = [];
+  const unread: Policy["unread"][number][] = [];
+  for (const option of optionsOf(source)) {
+    if (option.value.kind === "null") continue;
+    const written = get(option.value, "Statement") ?? unknown("a policy with a Statement", option.value.span);
+    const version = get(option.value, "Version");
+    const hasVariables = version !== undefined && stringAt(version) !== "2008-10-17";
+    for (const { guard, value } of elements(
+      option.value.kind === "unknown" ? option.value : written,
+      option.guard,
+    )) {
+      if (value.kind === "dict") statements.push(readStatement(value, guard, hasVariables));
+      else {
+        const needs = value.kind === "unknown" ? value.hole.label : "a statement that is an object";
+        unread.push({ guard, value: { needs, span: value.span } });
+      }
+    }
+  }
+  return { statements, unread, source, problems, span: document.span ?? source.span };
+}
+
+/** A policy of which nothing is known, except what would tell. */
+export function unknownPolicy(needs: string, span?: Span): Policy {
+  return readPolicy(unknown(needs, span));
+}
+
+/** The items of the clauses that are not negated: a statement's `Action`, `Resource` or `Principal`. */
+export function listed<T>(from: readonly Clause<T>[]): Guarded<T>[] {
+  return from.flatMap((clause) => (clause.negated ? [] : clause.items));
+}

@@ -1,0 +1,3 @@
+import type { Parser } from "../resource.ts";
+
+export const parseWorkflows: Parser = () => [];

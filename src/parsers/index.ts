@@ -1,0 +1,14 @@
+import { parseCloudFormation } from "./cloudformation/index.ts";
+import { parseWorkflows } from "./github/index.ts";
+import { parseKubernetes } from "./kubernetes/index.ts";
+import type { Parser } from "./resource.ts";
+import { parseTerraformJson } from "./terraform-json/index.ts";
+import { parseTerraform } from "./terraform/index.ts";
+
+export const parsers: Readonly<Record<string, Parser>> = {
+  CloudFormation: parseCloudFormation,
+  Terraform: parseTerraform,
+  "Terraform plans and state": parseTerraformJson,
+  Kubernetes: parseKubernetes,
+  "GitHub workflows": parseWorkflows,
+};

@@ -1,0 +1,39 @@
+import type { Site } from "../source/site.ts";
+import type { Workspace } from "../source/workspace.ts";
+import type { Text, Value } from "../value/value.ts";
+
+export interface Resource extends Site {
+  /**
+   * `AWS::IAM::Role`; `aws_iam_role`, `data.aws_iam_policy_document`; `ServiceAccount`, `apps/Deployment`,
+   * `eksctl.io/ClusterConfig` (API group and kind); `github/Workflow`; or one of the constants below.
+   */
+  readonly type: string;
+  /**
+   * CloudFormation's `Properties`; Terraform's arguments as written, each nested block type a list of
+   * dicts; a whole Kubernetes object. Members are evaluated on demand, and unset ones are absent.
+   */
+  readonly attributes: Value;
+  /** What a reference to its ARN gives, built from what is known. IAM resources always have one. */
+  arn?(): Text | undefined;
+  /** What a reference gives: `Ref` or a `Fn::GetAtt` name in CloudFormation, an attribute in Terraform. */
+  output?(name: string): Value | undefined;
+  /** The IAM ARN of whoever deploys it, as far as a plan, a provider's role or `deployers` tell. */
+  runner?(): Value | undefined;
+  /** Whether it is created after the resource at that address in its deployment, directly or not. */
+  dependsOn?(address: string): boolean;
+}
+
+/** Something that could not be looked into, such as a remote module. Its attributes are what it is given. */
+export const OPAQUE = "opaque";
+
+/** A policy document in a file of its own. Its attributes are the document. */
+export const POLICY_FILE = "policy-file";
+
+/** The Terraform AWS provider's configuration, with its `assume_role` blocks. */
+export const AWS_PROVIDER = "provider.aws";
+
+/** Tells a parser which resource types matter, so that it can leave the others unevaluated. */
+export type Wanted = (type: string) => boolean;
+
+/** Finds one language's deployments and evaluates them. Bad input goes to `workspace.fail`, and loses nothing else. */
+export type Parser = (workspace: Workspace, wanted: Wanted) => Iterable<Resource>;

@@ -1,0 +1,20 @@
+import { clusterApi } from "./cluster-api/index.ts";
+import { eks } from "./eks/index.ts";
+import { github } from "./github/index.ts";
+import { iam } from "./iam/index.ts";
+import { kops } from "./kops/index.ts";
+import { operators } from "./operators/index.ts";
+import { services } from "./services/index.ts";
+import { workloads } from "./workloads/index.ts";
+import type { Platform } from "./platform.ts";
+
+export const platforms: readonly Platform[] = [
+  iam,
+  services,
+  eks,
+  workloads,
+  clusterApi,
+  kops,
+  operators,
+  github,
+];

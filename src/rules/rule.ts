@@ -1,0 +1,56 @@
+import type { Graph } from "../graph/graph.ts";
+import type { Site } from "../source/site.ts";
+import type { Span } from "../value/span.ts";
+import type { Assumption, Truth } from "../value/truth.ts";
+import type { Value } from "../value/value.ts";
+
+export type Level = "error" | "warning" | "note";
+
+export interface Label {
+  /** A label without a span is dropped, or, as the main one, falls back to the site. */
+  readonly span: Span | undefined;
+  /** A few words under the code: `the role trusts only namespace platform`. */
+  readonly message: string;
+}
+
+/** What a rule sees. The engine decides whether it stands, and at which level. */
+export interface Report {
+  /** What it is about, the main one first. Their guards are taken to hold, and their addresses make the fingerprint. */
+  readonly sites: readonly [Site, ...Site[]];
+  /** One line in the user's terms, without a full stop. Put values in with `show`, which hides secrets. */
+  readonly message: string;
+  /** The way out. */
+  readonly help: string;
+  readonly at: Label;
+  /** The other end, and what else explains it. */
+  readonly related?: readonly Label[] | undefined;
+  /** The steps of a chain, in order. */
+  readonly flow?: readonly Label[] | undefined;
+  /** The fault itself. Unknown gives no finding, and true by a suggestion gives a warning. */
+  readonly when?: Truth | undefined;
+  /** A further guard that is taken to hold, such as a statement's. */
+  readonly guard?: Truth | undefined;
+  /** Values that the rule read as plain strings. The finding rests on what they rest on. */
+  readonly evidence?: readonly (Value | undefined)[] | undefined;
+  readonly assumes?: readonly Assumption[] | undefined;
+  /** For a milder form of the rule. */
+  readonly level?: Level | undefined;
+  /** Tells apart the findings of one rule on the same sites, such as an action's name. Never a position or a secret. */
+  readonly detail?: string | undefined;
+}
+
+export interface Rule {
+  readonly name: string;
+  /** The highest level that it reports. */
+  readonly level: Level;
+  /** One sentence. */
+  readonly summary: string;
+  /**
+   * `relationship`: it also checks resources that a suggested default switches off.
+   * `safety`: someone gets too much. `validity`: anything else that will not work.
+   */
+  readonly concern: "relationship" | "safety" | "validity";
+  /** The rule's page, for one that has none in docs/rules. */
+  readonly page?: string | undefined;
+  check(graph: Graph): Iterable<Report>;
+}

@@ -1,0 +1,44 @@
+import type { Span } from "../value/span.ts";
+import type { Truth } from "../value/truth.ts";
+import type { Text } from "../value/value.ts";
+
+/** One root evaluated with one set of inputs: a stack, a Terraform root with one environment's values, an overlay. */
+export interface Deployment {
+  /** Unique in a run. */
+  readonly id: string;
+  /** The absolute path of its folder or file. Deployments of one root are alternatives, and never meet. */
+  readonly root: string;
+  /** Tells it from the root's other deployments: `prod.tfvars`. */
+  readonly variant?: string | undefined;
+  /** Manifests and workflows can refer to a role by name alone, so an equal name is proof for them. */
+  readonly kind: "stack" | "manifests" | "workflow";
+  /** Part of it could not be read, so what it lacks proves nothing. May be set while it is being read. */
+  incomplete?: boolean | undefined;
+}
+
+/** Where something is declared. */
+export interface Site {
+  /**
+   * Unique within the deployment, in the user's terms, and free of file names and positions, since
+   * fingerprints are made of it: `module.ci.aws_iam_role.this[0]`, `DeployRole`, `ServiceAccount ci/runner`.
+   */
+  readonly address: string;
+  /** A name that the user knows better than the address, such as a CDK construct path. */
+  readonly title?: string | undefined;
+  /** The whole declaration. A suppression comment above it covers all of it. */
+  readonly span: Span;
+  /** It exists only where this holds. */
+  readonly guard: Truth;
+  readonly deployment: Deployment;
+  /** The AWS account that it is deployed to: twelve digits or a hole. */
+  readonly account: Text;
+  readonly region: Text;
+}
+
+export function nameOf(site: Site): string {
+  return site.title ?? site.address;
+}
+
+export function areAlternatives(first: Deployment, second: Deployment): boolean {
+  return first.root === second.root && first.id !== second.id;
+}
