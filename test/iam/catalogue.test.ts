@@ -38,7 +38,7 @@ test.each(["s3:GetObjekt", "s3", "../index:x", "s3:constructor", "__proto__:x"])
 
 test("expands wildcards", () => {
   expect(names("sts:AssumeRoleWith*")).toEqual(["sts:AssumeRoleWithSAML", "sts:AssumeRoleWithWebIdentity"]);
-  expect(names("s?s:SendMessage")).toEqual(["sqs:SendMessage"]);
+  expect(names("s?s:SendMessage")).toEqual(["sms:SendMessage", "sqs:SendMessage"]);
   expect(names("s3:Get.*")).toEqual([]);
   expect(names("*").length).toBeGreaterThan(20_000);
 });
