@@ -21,6 +21,8 @@ export interface Resource extends Site {
   runner?(): Value | undefined;
   /** Whether it is created after the resource at that address in its deployment, directly or not. */
   dependsOn?(address: string): boolean;
+  /** A look at its source that spares parsing it: false if nothing in its attributes can match. */
+  mayMention?(pattern: RegExp): boolean;
 }
 
 /** Something that could not be looked into, such as a remote module. Its attributes are what it is given. */

@@ -1,3 +1,4 @@
 import type { Platform } from "../platform.ts";
+import { readServiceAccount } from "./service-account.ts";
 
-export const workloads: Platform = {};
+export const workloads: Platform = { ServiceAccount: readServiceAccount };

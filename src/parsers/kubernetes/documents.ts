@@ -1,0 +1,82 @@
+import { parseJson } from "../../source/json.ts";
+import { withPlaceholders } from "../../source/placeholders.ts";
+import type { Workspace } from "../../source/workspace.ts";
+import { parseYaml } from "../../source/yaml.ts";
+import type { Documents } from "../../source/yaml.ts";
+import type { SourceFile, Span } from "../../value/span.ts";
+import { concat, HOLE_MARK, outline, split, text } from "../../value/text.ts";
+import type { Part } from "../../value/text.ts";
+import { isHole, unknown } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
+
+export const RENDER_HINT = "a template; lint its rendered form, as in `helm template … | iam-lint - .`";
+
+const MAY_HOLD_IDENTITY =
+  /amazonaws\.com\/|arn:aws|AWS_(?:ROLE|WEB)|role-?arn|serviceAccount|identityRef|map(?:Roles|Users)|apiVersion\W+\S*(?:aws|eksctl|kops|cluster\.x-k8s)/i;
+const TEMPLATE_ACTION =
+  /\{\{-|\{\{\s*(?:if|range|end|with|else|include|template|define|block|toYaml|\/\*|\$)|\{%|%\{~?\s*(?:if|for)\b|<%/;
+const YTT_DIRECTIVE = /#@ (?:load|if|for|def|data\.values)|#@overlay\//;
+
+export const textAt = ({ file, start, end }: Span): string => file.text.slice(start, end);
+
+/** Where each YAML document stands. No scalar may hold a line that starts with `---`, so this needs no parser. */
+export function documentSpans(file: SourceFile): Span[] {
+  const spans: Span[] = [];
+  let start = 0;
+  for (const { index } of [...file.text.matchAll(/^---(?=\s|$)/gm), { index: file.text.length }]) {
+    if (/^(?!\s*#|%|(?:---|\.\.\.)\s*(?:#.*)?$).*\S/m.test(file.text.slice(start, index)))
+      spans.push({ file, start, end: index });
+    start = index;
+  }
+  return spans;
+}
+
+/** Placeholders become holes before parsing, and one that has a line to itself becomes unknown members. */
+function withHoles(source: Text, standsFor: string): Text {
+  const lines = split(withPlaceholders(source, "variables"), "\n").flatMap((line): Part[] => {
+    const written = outline(line);
+    if (written.trim() !== HOLE_MARK) return [line, "\n"];
+    return [written.slice(0, written.indexOf(HOLE_MARK)), standsFor, ...line.pieces.filter(isHole), "\n"];
+  });
+  return concat(lines, source.span);
+}
+
+/** Reads YAML in which some tool is yet to replace placeholders. */
+export function parseWithPlaceholders(source: Text): Documents {
+  const options = { placeholders: "variables" } as const;
+  const parsed = parseYaml(source, options);
+  if (parsed.problems.length === 0 || TEMPLATE_ACTION.test(outline(source))) return parsed;
+  for (const standsFor of ["<<: ", "- ", "# "]) {
+    const retried = parseYaml(withHoles(source, standsFor), options);
+    if (retried.problems.length === 0) return retried;
+  }
+  return parsed;
+}
+
+/** One document's value. If it cannot be read it is unknown, and the user is told where that may matter. */
+export function readDocument(workspace: Workspace, span: Span, matters?: boolean): Value {
+  const written = textAt(span);
+  const source = text(written, span);
+  const unread = unknown("a document that could not be read", span);
+  if (YTT_DIRECTIVE.test(written)) {
+    workspace.skip(span.file.path, RENDER_HINT);
+    return unread;
+  }
+  const json = /^\s*[[{]/.test(written)
+    ? parseJson(source, { lenient: true, placeholders: "variables" })
+    : undefined;
+  if (json !== undefined && json.problem === undefined) return json.value;
+  const { documents, problems } = parseWithPlaceholders(source);
+  const problem = problems[0] && (json?.problem ?? problems[0]);
+  if (problem === undefined) return documents[0] ?? unread;
+  if (TEMPLATE_ACTION.test(written) || /\{\{.*\}\}/.test(lineAround(problem.span ?? span)))
+    workspace.skip(span.file.path, RENDER_HINT);
+  else if (matters ?? MAY_HOLD_IDENTITY.test(written)) workspace.fail(problem.span ?? span, problem.message);
+  else workspace.note(problem.span ?? span, `this document is not valid YAML: ${problem.message}`);
+  return unread;
+}
+
+function lineAround({ file, start }: Span): string {
+  const end = file.text.indexOf("\n", start);
+  return file.text.slice(file.text.lastIndexOf("\n", start - 1) + 1, end < 0 ? undefined : end);
+}

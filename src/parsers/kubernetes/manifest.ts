@@ -1,0 +1,104 @@
+import type { Workspace } from "../../source/workspace.ts";
+import { asText, elements, get, stringAt } from "../../value/access.ts";
+import type { SourceFile, Span } from "../../value/span.ts";
+import { text } from "../../value/text.ts";
+import type { Text, Value } from "../../value/value.ts";
+import type { Wanted } from "../resource.ts";
+import { documentSpans, readDocument, textAt } from "./documents.ts";
+import { once } from "./edit.ts";
+
+export interface ObjectName {
+  readonly name: Text | undefined;
+  readonly namespace: Text | undefined;
+}
+
+/** A Kubernetes object whose body is parsed only if something asks for it. Its name overrides the body's. */
+export interface Manifest extends ObjectName {
+  readonly apiVersion: string;
+  readonly kind: string;
+  readonly span: Span;
+  readonly body: () => Value;
+  /** The names that it had before Kustomize changed them, oldest first. */
+  readonly earlier: readonly ObjectName[];
+  /** Its body holds more than what is written at `span`. */
+  readonly edited?: boolean | undefined;
+}
+
+export function groupOf({ apiVersion }: Pick<Manifest, "apiVersion">): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf("/"), 0));
+}
+
+export function typeOf(header: Pick<Manifest, "apiVersion" | "kind">): string {
+  const group = groupOf(header);
+  return group === "" ? header.kind : `${group}/${header.kind}`;
+}
+
+export function nameIn(body: Value | undefined): ObjectName {
+  const [name, namespace] = ["name", "namespace"].map((key) => asText(get(body, "metadata", key)));
+  return { name, namespace: namespace?.literal === "" ? undefined : namespace };
+}
+
+/** The objects in a value: itself, or the items of a list. */
+export function manifestsIn(value: Value, span: Span): Manifest[] {
+  const kind = stringAt(value, "kind");
+  const items = value.kind === "list" ? value : kind?.endsWith("List") === true && get(value, "items");
+  if (items !== false && items !== undefined) {
+    return elements(items).flatMap(({ value: item }) =>
+      manifestsIn(item, item.span ?? span).map((manifest) => ({ ...manifest, edited: true })),
+    );
+  }
+  const apiVersion = stringAt(value, "apiVersion");
+  if (kind === undefined || apiVersion === undefined) return [];
+  return [{ apiVersion, kind, ...nameIn(value), span: value.span ?? span, body: () => value, earlier: [] }];
+}
+
+const KIND = /^kind: +["']?(\w+)["']? *(?:#.*)?$/m;
+const API_VERSION = /^apiVersion: +["']?([\w./-]+)["']? *(?:#.*)?$/m;
+const ANY_KIND = /\bkind["']?\s*:\s*["']?(\w+)/g;
+const ANY_API_VERSION = /\bapiVersion["']?\s*:\s*["']?([\w./-]+)/g;
+
+/** Whether some pair of the kinds and versions that the text mentions is a wanted type. */
+export function mentionsWanted(written: string, wanted: Wanted): boolean {
+  const found = (pattern: RegExp): string[] => [
+    ...new Set(Array.from(written.matchAll(pattern), ([, word = ""]) => word)),
+  ];
+  const kinds = found(ANY_KIND);
+  return found(ANY_API_VERSION).some((apiVersion) =>
+    kinds.some((kind) => wanted(typeOf({ apiVersion, kind }))),
+  );
+}
+
+/** The name and namespace, if they are written so plainly that no parser is needed. */
+function plainName(written: string, { file, start }: Span): ObjectName | undefined {
+  const block = /^metadata: *\n(?=( +)\w)(?:(?:[ #].*)?(?:\n|$))*/m.exec(written);
+  if (block === null || /^ *(?:<<|["']name|[$<{])/m.test(block[0])) return undefined;
+  const found: Record<string, Text> = {};
+  for (const line of block[0].matchAll(new RegExp(`^${block[1]}(name|namespace) *:( *)(.*)`, "gm"))) {
+    const [whole, key = "", , value = ""] = line;
+    if (!/^(?!null$)[a-z][a-z\d.-]*$/.test(value)) return undefined;
+    const end = start + block.index + line.index + whole.length;
+    found[key] = text(value, { file, start: end - value.length, end });
+  }
+  return { name: found["name"], namespace: found["namespace"] };
+}
+
+function readManifest(workspace: Workspace, span: Span, wanted: Wanted): Manifest[] {
+  const written = textAt(span);
+  const kind = KIND.exec(written)?.[1];
+  const apiVersion = API_VERSION.exec(written)?.[1];
+  const body = once(() => readDocument(workspace, span));
+  if (kind === undefined || apiVersion === undefined || kind.endsWith("List"))
+    return mentionsWanted(written, wanted) ? manifestsIn(body(), span) : [];
+  if (!wanted(typeOf({ apiVersion, kind }))) return [];
+  // A suppression comment stands above the first key, so the span starts there.
+  const start = span.start + Math.max(written.search(/^[\w"']/m), 0);
+  const end = span.start + written.trimEnd().length;
+  const name = plainName(written, span) ?? nameIn(body());
+  return [{ apiVersion, kind, ...name, span: { file: span.file, start, end }, body, earlier: [] }];
+}
+
+/** A file's objects. Those of unwanted types are never parsed, though a list may bring some along. */
+export function readManifests(workspace: Workspace, file: SourceFile, wanted: Wanted): Manifest[] {
+  if (!file.text.includes("apiVersion")) return [];
+  return documentSpans(file).flatMap((span) => readManifest(workspace, span, wanted));
+}
