@@ -1,0 +1,69 @@
+import { generatedName, NAME_SHAPE } from "../../../iam/arn.ts";
+import { asText, get } from "../../../value/access.ts";
+import { mapChoice, settle } from "../../../value/choice.ts";
+import { marked } from "../../../value/marks.ts";
+import { concat, fromPieces, text } from "../../../value/text.ts";
+import { hole, isHole, NULL } from "../../../value/value.ts";
+import type { Hole, Shape, Single, Text, Value } from "../../../value/value.ts";
+
+/** One instance of a resource or data source, from Terraform source or from a plan. */
+export interface Subject {
+  /** `aws_iam_role`, `data.aws_iam_role`. */
+  readonly type: string;
+  readonly address: string;
+  /** The id of its deployment. */
+  readonly deployment: string;
+  /** Its arguments as written. Unset ones are absent or null. */
+  readonly attributes: Value;
+  readonly account: Text;
+  readonly region: Text;
+  /** The IAM ARN of whoever its provider acts as. */
+  runner?(): Value | undefined;
+}
+
+/** Stands for something about the subject that only an apply tells. */
+export function holeFor(subject: Subject, what: string, shape?: Shape): Hole {
+  return hole(`${subject.address}.${what}`, `${subject.deployment}:${subject.address}.${what}`, shape);
+}
+
+/** The text, with `shape` on each hole that has none. */
+export function shaped(value: Text, shape: Shape): Text {
+  if (value.literal !== undefined) return value;
+  return fromPieces(
+    value.pieces.map((piece) => (isHole(piece) && piece.shape === undefined ? { ...piece, shape } : piece)),
+    value.span,
+  );
+}
+
+const isUnset = (value: Single): boolean =>
+  value.kind === "null" || (value.kind === "text" && value.literal === "");
+
+/** An argument as one text. Where it is null or empty, the provider takes `otherwise`. */
+export function argument(
+  subject: Subject,
+  name: string,
+  otherwise: () => Text = () => concat([holeFor(subject, name)]),
+): Text {
+  const value = settle(
+    mapChoice(get(subject.attributes, name) ?? NULL, (single) => {
+      if (!isUnset(single)) return single;
+      // The empty literal carries what the absence rests on, which a hole cannot.
+      return single.assumes === undefined ? otherwise() : concat([marked(text(""), single), otherwise()]);
+    }),
+  );
+  return (value.kind === "choice" ? undefined : asText(value)) ?? concat([holeFor(subject, name)]);
+}
+
+/** A name that is written out, or else generated after an optional prefix. */
+export function nameOf(subject: Subject, key = "name", prefixKey = `${key}_prefix`): Text {
+  return argument(subject, key, () =>
+    concat([
+      argument(subject, prefixKey, () => text("terraform-")),
+      generatedName(`${subject.deployment}:${subject.address}`),
+    ]),
+  );
+}
+
+export function iamNameOf(subject: Subject): Text {
+  return shaped(nameOf(subject), NAME_SHAPE);
+}
