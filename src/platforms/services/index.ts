@@ -1,3 +1,21 @@
-import type { Platform } from "../platform.ts";
+import { groupBy } from "../../value/group.ts";
+import type { Platform, Reader } from "../platform.ts";
+import { lambdaEdge } from "./lambda-edge.ts";
+import { policySlots, readPolicies } from "./policies.ts";
+import { readRoles, roleSlots } from "./roles.ts";
 
-export const services: Platform = {};
+const readers: readonly (readonly [string, Reader])[] = [
+  ...roleSlots.map((slot): [string, Reader] => [slot.type, (resource) => readRoles(resource, slot)]),
+  ...policySlots.map((slot): [string, Reader] => [
+    slot.type,
+    (resource, around) => readPolicies(resource, slot, around),
+  ]),
+  ...Object.entries(lambdaEdge),
+];
+
+export const services: Platform = Object.fromEntries(
+  [...groupBy(readers, ([type]) => type)].map(([type, group]): [string, Reader] => [
+    type,
+    (resource, around) => group.flatMap(([, read]) => [...read(resource, around)]),
+  ]),
+);

@@ -1,0 +1,75 @@
+import type { PolicyFact, PolicyUse } from "../../graph/facts/iam.ts";
+import { buildArn, parseArn } from "../../iam/arn.ts";
+import { readPolicy } from "../../iam/policy.ts";
+import type { Resource } from "../../parsers/resource.ts";
+import { get, isSet, stringAt, texts } from "../../value/access.ts";
+import { mapChoice } from "../../value/choice.ts";
+import { and } from "../../value/truth.ts";
+import { NULL } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
+import type { Surroundings } from "../platform.ts";
+import { POLICY_TABLE } from "./policy-table.ts";
+import { propertiesAt } from "./property.ts";
+import { readSpelling } from "./spelling.ts";
+import type { Spelling } from "./spelling.ts";
+
+export interface PolicySlot extends Spelling {
+  readonly use: PolicyUse;
+  readonly service: string;
+}
+
+export const policySlots: readonly PolicySlot[] = POLICY_TABLE.flatMap(([use, service, ...cells]) =>
+  cells.flatMap(readSpelling).map(({ type, paths }) => ({ type, paths, use, service })),
+);
+
+/** The ARN of what a reference, a name or an ARN means. */
+export function targetArn(target: Text, service: string, around: Surroundings): Text | undefined {
+  if (parseArn(target) !== undefined) return target;
+  return (
+    around.referredBy(target)?.arn?.() ?? (service === "s3" ? buildArn("s3", "", "", target) : undefined)
+  );
+}
+
+function targetOf(resource: Resource, slot: PolicySlot, around: Surroundings): Text | undefined {
+  const [, path] = slot.paths;
+  if (path === undefined) return resource.arn?.();
+  const [only, ...others] = texts(get(resource.attributes, ...path));
+  return only === undefined || others.length > 0 ? undefined : targetArn(only.value, slot.service, around);
+}
+
+/** Tag, backup and the other management policies of an organisation have grammars of their own. */
+function isAccessPolicy({ attributes }: Resource): boolean {
+  const type = get(attributes, "Type") ?? get(attributes, "type");
+  return type === undefined || /^(?:SERVICE|RESOURCE)_CONTROL_POLICY$/.test(stringAt(type) ?? "");
+}
+
+/** The provider takes an empty string or object for no policy. */
+function withoutBlanks(document: Value): Value {
+  return mapChoice(document, (option) =>
+    option.kind === "text" && /^\s*(?:\{\s*\}\s*)?$/.test(option.literal ?? "?") ? NULL : option,
+  );
+}
+
+export function* readPolicies(
+  resource: Resource,
+  slot: PolicySlot,
+  around: Surroundings,
+): Iterable<PolicyFact> {
+  const { use, service, paths } = slot;
+  if (use === "organization" && !isAccessPolicy(resource)) return;
+  for (const { guard, value } of propertiesAt(resource.attributes, paths[0] ?? [])) {
+    const document = withoutBlanks(value);
+    if (isSet(document) === false) continue;
+    const { address, title, span, deployment, account, region } = resource;
+    yield {
+      kind: "policy",
+      site:
+        guard === true
+          ? resource
+          : { address, title, span, deployment, account, region, guard: and(resource.guard, guard) },
+      use,
+      policy: readPolicy(document),
+      on: use === "resource" ? { service, arn: targetOf(resource, slot, around) } : undefined,
+    };
+  }
+}

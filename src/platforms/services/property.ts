@@ -1,0 +1,34 @@
+import { parseJson } from "../../source/json.ts";
+import { elements, entryOf } from "../../value/access.ts";
+import { matches } from "../../value/compare.ts";
+import type { Span } from "../../value/span.ts";
+import type { Truth } from "../../value/truth.ts";
+import type { Dict, Entry, Value } from "../../value/value.ts";
+
+export interface Property {
+  /** The blocks around it are there only where this holds. */
+  readonly guard: Truth;
+  readonly value: Value;
+  /** As written, which for a reference differs from the value's own span. */
+  readonly span: Span | undefined;
+}
+
+function entriesAt(block: Dict, key: string): readonly Entry[] {
+  if (key.includes("*")) return block.entries.filter((entry) => matches(key, entry.key) === true);
+  const entry = entryOf(block, key);
+  return entry === undefined ? [] : [entry];
+}
+
+/** What is written at a `Spelling`'s path. Unlike `collect`, it keeps the last choice whole, and supposes nothing in an unknown block. */
+export function propertiesAt(parent: Value, path: readonly string[], outer: Truth = true): Property[] {
+  const [key = "", ...rest] = path;
+  return elements(parent, outer).flatMap(({ guard, value }) => {
+    const block = value.kind === "text" ? parseJson(value).value : value;
+    if (block.kind !== "dict") return [];
+    return entriesAt(block, key).flatMap((entry) =>
+      rest.length > 0
+        ? propertiesAt(entry.value, rest, guard)
+        : [{ guard, value: entry.value, span: entry.span ?? entry.value.span }],
+    );
+  });
+}

@@ -1,0 +1,88 @@
+import type { RelationshipFact } from "../../graph/facts/relationship.ts";
+import { parseIamArn } from "../../iam/arn.ts";
+import type { Resource } from "../../parsers/resource.ts";
+import { nameOf } from "../../source/site.ts";
+import { optionsOf } from "../../value/choice.ts";
+import { isPossible } from "../../value/decide.ts";
+import { contains } from "../../value/span.ts";
+import { outline } from "../../value/text.ts";
+import { and, some } from "../../value/truth.ts";
+import type { Single } from "../../value/value.ts";
+import { propertiesAt } from "./property.ts";
+import type { Property } from "./property.ts";
+import { ROLE_TABLE } from "./role-table.ts";
+import { readSpelling, upboundSpellings } from "./spelling.ts";
+import type { Spelling } from "./spelling.ts";
+
+/** The properties by which one resource type hands a role to one service. */
+export interface RoleSlot extends Spelling {
+  readonly thing: string;
+  readonly principals: readonly [string, ...string[]];
+  readonly sessionActions: readonly string[] | undefined;
+}
+
+export const roleSlots: readonly RoleSlot[] = ROLE_TABLE.flatMap(
+  ([thing, services, cloudFormation, terraform, crossplane = "", sessionActions]) => {
+    const [first = "", ...others] = services.split(" ").map((service) => `${service}.amazonaws.com`);
+    return [
+      ...readSpelling(cloudFormation),
+      ...readSpelling(terraform).flatMap((spelling) => [spelling, ...upboundSpellings(crossplane, spelling)]),
+    ].map(({ type, paths }): RoleSlot => ({
+      type,
+      paths,
+      thing,
+      principals: [first, ...others],
+      sessionActions,
+    }));
+  },
+);
+
+/** Not so for an empty string, API Gateway's `user/*`, or a service-linked role, whose trust policy is AWS's own. */
+function mayBeRole(value: Single): boolean {
+  if (value.kind !== "text") return value.kind === "unknown";
+  const written = outline(value);
+  if (written.trim() === "" || /(?:^|\/)(?:aws-service-role|AWSServiceRoleFor)/.test(written)) return false;
+  return (parseIamArn(value)?.type ?? "role") === "role";
+}
+
+/** The roles in a property, which may be one or a list. A choice between roles stays one. */
+export function rolesIn({ guard, value, span }: Property): Property[] {
+  const options = optionsOf(value);
+  const listed = options.flatMap(({ guard: taken, value: option }) =>
+    (option.kind === "list" ? option.items : []).flatMap((item) =>
+      rolesIn({
+        guard: and(guard, taken),
+        value: item,
+        span: span === undefined || (item.span !== undefined && contains(span, item.span)) ? item.span : span,
+      }),
+    ),
+  );
+  const handed = and(guard, some(options, mayBeRole));
+  return isPossible(handed) ? [...listed, { guard: handed, value, span }] : listed;
+}
+
+/** States that the slot's service must be able to assume this role. */
+export function handOver(resource: Resource, slot: RoleSlot, role: Property): RelationshipFact {
+  const { thing, principals, sessionActions } = slot;
+  return {
+    kind: "relationship",
+    site: resource,
+    caller: {
+      type: "service",
+      label: `${thing} ${nameOf(resource)}`,
+      principals,
+      resource: resource.arn?.(),
+    },
+    role: role.value,
+    span: role.span,
+    guard: role.guard,
+    sessionActions,
+  };
+}
+
+export function readRoles(resource: Resource, slot: RoleSlot): RelationshipFact[] {
+  return slot.paths
+    .flatMap((path) => propertiesAt(resource.attributes, path))
+    .flatMap(rolesIn)
+    .map((role) => handOver(resource, slot, role));
+}

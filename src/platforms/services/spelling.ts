@@ -1,0 +1,25 @@
+/** Where one resource type keeps something. */
+export interface Spelling {
+  readonly type: string;
+  /** Keys from the resource's attributes down, stepping into lists and JSON text. `*` in a key is any run of characters. */
+  readonly paths: readonly (readonly string[])[];
+}
+
+/** Reads a cell of a table: the type, then its dotted paths, with spaces between. An empty cell gives none. */
+export function readSpelling(cell: string): Spelling[] {
+  const [type = "", ...paths] = cell.split(" ");
+  return type === "" ? [] : [{ type, paths: paths.map((path) => path.split(".")) }];
+}
+
+const camelCase = (key: string): string =>
+  key.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
+
+/** Upbound's providers are generated from Terraform's. Each `group/Kind` is served cluster-wide and namespaced. */
+export function upboundSpellings(groupAndKind: string, terraform: Spelling): Spelling[] {
+  if (groupAndKind === "") return [];
+  const paths = terraform.paths.map((path) => ["spec", "forProvider", ...path.map(camelCase)]);
+  return ["aws", "aws.m"].map((scope) => ({
+    type: groupAndKind.replace("/", `.${scope}.upbound.io/`),
+    paths,
+  }));
+}
