@@ -16,6 +16,20 @@ export const limits = {
   caseSplits: 256,
   /** Pattern length times text length in one wildcard match; more leave it undecided. */
   matchSteps: 4_000_000,
+  /** Terraform expressions being evaluated inside each other, counted through references and templates. */
+  evaluationDepth: 500,
+  /** Turns of all the loops in one Terraform expression. */
+  loopTurns: 200_000,
+  /** Items in a computed list, those of nested lists included, or pieces in a computed string. */
+  computedItems: 200_000,
+  /** Characters in a computed string. */
+  computedCharacters: 16 * 2 ** 20,
+  /** Numbers from Terraform's `range()`, which refuses more itself. */
+  rangeItems: 1024,
+  /** Instructions in a compiled regular expression. */
+  regexSize: 20_000,
+  /** Steps in matching one regular expression. */
+  regexSteps: 5_000_000,
 } as const;
 
 /** Input went past a limit. The message is for the user, and names the limit. */

@@ -1,6 +1,5 @@
+import { limits } from "../../../value/limits.ts";
 import type { SyntaxProblem } from "./tree.ts";
-
-const MAX_DEPTH = 200;
 
 export const TAB = 9;
 export const LF = 10;
@@ -157,7 +156,8 @@ export class Scanner {
   }
 
   descend(): void {
-    if (++this.depth > MAX_DEPTH) this.fail(`nested more than ${MAX_DEPTH} levels deep`);
+    if (++this.depth > limits.nesting)
+      this.fail(`it is nested deeper than the limit of ${limits.nesting} levels`);
   }
 
   unexpected(expected: string): never {

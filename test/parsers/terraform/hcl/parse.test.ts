@@ -118,13 +118,13 @@ describe("bad syntax", () => {
 
 describe("limits", () => {
   test.each(["[", "(", "{k=", "f(", "-", '"${', "x[", "x?y:"])("refuses deep nesting of %s", (opener) => {
-    expect(messages(`a = ${opener.repeat(100_000)}`)).toEqual([expect.stringContaining("levels deep")]);
+    expect(messages(`a = ${opener.repeat(100_000)}`)).toEqual([expect.stringContaining("nested deeper")]);
   });
 
   test("refuses deep blocks, splats and directives", () => {
-    expect(messages("b {\n".repeat(100_000))[0]).toContain("levels deep");
-    expect(messages(`a = x${"[*]".repeat(100_000)}`)[0]).toContain("levels deep");
-    expect(parseTemplate("%{if x}".repeat(100_000)).problems[0].message).toContain("levels deep");
+    expect(messages("b {\n".repeat(100_000))[0]).toContain("nested deeper");
+    expect(messages(`a = x${"[*]".repeat(100_000)}`)[0]).toContain("nested deeper");
+    expect(parseTemplate("%{if x}".repeat(100_000)).problems[0].message).toContain("nested deeper");
   });
 
   test("reads long chains flat", () => {

@@ -1,0 +1,115 @@
+import { entryOf, memberHole } from "../../../value/access.ts";
+import { branch, choice, lift } from "../../../value/choice.ts";
+import { equals } from "../../../value/compare.ts";
+import { limits } from "../../../value/limits.ts";
+import { marked } from "../../../value/marks.ts";
+import { show } from "../../../value/text.ts";
+import { and, not, or } from "../../../value/truth.ts";
+import type { Guarded, Truth } from "../../../value/truth.ts";
+import { identityOf, num, unknown } from "../../../value/value.ts";
+import type { Dict, List, Single, Text, Unknown, Value } from "../../../value/value.ts";
+import { derived } from "./derived.ts";
+import { areEqual } from "./equality.ts";
+import { failure, isFailure } from "./failure.ts";
+import { isOptional, keepsPositions, presence } from "./members.ts";
+import { asTyped, toNumber, toText } from "./primitives.ts";
+
+/** `collection[key]`, which is also `collection.key`. */
+export function lookUp(collection: Value, key: Value): Value {
+  return lift([collection, key], ([source, index]) =>
+    source === undefined || index === undefined ? collection : member(source, index),
+  );
+}
+
+function member(source: Single, key: Single): Value {
+  if (isFailure(source)) return source;
+  if (source.kind === "unknown") return memberOfUnknown(source, key);
+  if (source.kind === "dict") {
+    const name = toText(key);
+    return name.kind === "text" ? entryAt(source, name, () => failure(`an entry ${show(name)}`)) : name;
+  }
+  if (source.kind !== "list" || source.set === true) return failure("a list or a map", source);
+  const index = toNumber(key);
+  if (isFailure(index)) return index;
+  return index.kind === "number" ? marked(itemAt(source, index.value), index) : anyItem(source, index);
+}
+
+function memberOfUnknown(source: Unknown, key: Single): Value {
+  const step = key.kind === "number" ? key.value : key.kind === "text" ? key.literal : undefined;
+  const isPlain = step !== undefined && key.assumes === undefined && key.sensitive !== true;
+  return isPlain ? unknown(memberHole(source.hole, step)) : derived("index", [source, key]);
+}
+
+/** The entry for a key, or else what `absent` gives. A key with holes selects among all that it could equal. */
+export function entryAt(source: Dict, key: Text, absent: () => Value): Value {
+  const missing = (): Value => {
+    if (source.open !== undefined) return memberOfUnknown(unknown(source.open), key);
+    return marked(absent(), { assumes: source.assumes });
+  };
+  const exact =
+    (key.literal === undefined ? undefined : entryOf(source, key.literal)) ??
+    source.entries.find((entry) => entry.key.literal === undefined && isSameKey(entry.key, key)) ??
+    entryOf(source, identityOf(asTyped(key)));
+  if (exact !== undefined) {
+    const { guard, value } = presence(exact.value);
+    return marked(guard === true ? value : branch(guard, () => value, missing), { assumes: key.assumes });
+  }
+  const candidates = source.entries
+    .filter((entry) => key.literal === undefined || entry.key.literal === undefined)
+    .map((entry) => ({ guard: equals(entry.key, key), entry }))
+    .filter(({ guard }) => guard !== false);
+  if (candidates.length >= limits.choices) return derived("index", [source, key]);
+  const options = candidates.map(({ guard, entry }) => {
+    const present = presence(entry.value);
+    return { guard: and(guard, present.guard), value: present.value };
+  });
+  return marked(firstOf(options, missing), { assumes: options.length === 0 ? key.assumes : undefined });
+}
+
+function isSameKey(left: Text, right: Text): boolean {
+  return identityOf(asTyped(left)) === identityOf(asTyped(right));
+}
+
+/** The first option whose guard holds. */
+export function firstOf(options: readonly Guarded<Value>[], otherwise: () => Value): Value {
+  const exclusive: Guarded<Value>[] = [];
+  let none: Truth = true;
+  for (const { guard, value } of options) {
+    exclusive.push({ guard: and(none, guard), value });
+    none = and(none, not(guard));
+    if (none === false) return choice(exclusive);
+  }
+  return choice([...exclusive, { guard: none, value: otherwise() }]);
+}
+
+export function itemAt(source: List, index: number): Value {
+  if (!Number.isInteger(index) || index < 0) return failure("a whole number as the index");
+  const missing = (): Value =>
+    source.open === undefined ? failure(`an item ${index}`, source) : unknown(memberHole(source.open, index));
+  if (!keepsPositions(source) || index >= source.items.length) return missing();
+  const undecided = source.items.findIndex((item, at) => at > index || isOptional(item));
+  if (undecided < 0 || undecided > index) return source.items[index] ?? missing();
+  if (source.items.length - undecided > limits.choices) return derived("index", [source, num(index)]);
+
+  // `counts[n]` holds where exactly n of the undecided items so far are present.
+  const wanted = index - undecided;
+  let counts: Truth[] = Array.from({ length: wanted + 1 }, (_, count) => count === 0);
+  const options = source.items.slice(undecided).map((item) => {
+    const { guard, value } = presence(item);
+    const before = counts;
+    counts = before.map((same, count) => or(and(same, not(guard)), and(before[count - 1] ?? false, guard)));
+    return { guard: and(before[wanted] ?? false, guard), value };
+  });
+  return firstOf(options, missing);
+}
+
+function anyItem(source: List, index: Unknown): Value {
+  if (source.open !== undefined || source.assumes !== undefined || source.items.length >= limits.choices) {
+    return derived("index", [source, index]);
+  }
+  const options = source.items.map((_, at) => ({
+    guard: areEqual(index, num(at)),
+    value: itemAt(source, at),
+  }));
+  return firstOf(options, () => failure("an index within the list"));
+}

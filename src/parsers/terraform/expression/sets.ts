@@ -1,0 +1,39 @@
+import { optional } from "../../../value/choice.ts";
+import { outline } from "../../../value/text.ts";
+import { and, not, or } from "../../../value/truth.ts";
+import type { Truth } from "../../../value/truth.ts";
+import type { List, Value } from "../../../value/value.ts";
+import { fingerprint } from "./derived.ts";
+import { compareStrings, presence } from "./members.ts";
+
+/** Each item stays only where no equal one comes before it. */
+export function withoutRepeats(items: readonly Value[]): Value[] {
+  const seen = new Map<string, Truth>();
+  return items.flatMap((item) => {
+    const { guard, value } = presence(item);
+    const key = fingerprint(value);
+    const before = seen.get(key) ?? false;
+    if (before === true) return [];
+    seen.set(key, or(before, guard));
+    return [before === false ? item : optional(and(guard, not(before)), value)];
+  });
+}
+
+export function inOrder(items: readonly Value[]): Value[] {
+  const keyed = items.map((item) => {
+    const { value } = presence(item);
+    return { item, value, key: value.kind === "text" ? outline(value) : fingerprint(value) };
+  });
+  keyed.sort((left, right) =>
+    left.value.kind === "number" && right.value.kind === "number"
+      ? left.value.value - right.value.value
+      : compareStrings(left.key, right.key),
+  );
+  return keyed.map(({ item }) => item);
+}
+
+export function toSet(source: List): List {
+  // Sorting mixes further items in among the known ones.
+  const open = source.open && { id: source.open.id, label: source.open.label };
+  return { ...source, items: inOrder(withoutRepeats(source.items)), open, set: true };
+}

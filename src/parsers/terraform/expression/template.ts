@@ -1,0 +1,93 @@
+import { withPlaceholders } from "../../../source/placeholders.ts";
+import { asText } from "../../../value/access.ts";
+import { branch, choice, mapChoice } from "../../../value/choice.ts";
+import { isPossible } from "../../../value/decide.ts";
+import { limits } from "../../../value/limits.ts";
+import { marked } from "../../../value/marks.ts";
+import type { Span } from "../../../value/span.ts";
+import { concat, text } from "../../../value/text.ts";
+import { and, not } from "../../../value/truth.ts";
+import type { Guarded } from "../../../value/truth.ts";
+import { hole, unknown } from "../../../value/value.ts";
+import type { Text, Value } from "../../../value/value.ts";
+import type { Template, TemplateFor, TemplatePart } from "../hcl/tree.ts";
+import { joinTexts } from "./bounds.ts";
+import { turnsOf } from "./collections.ts";
+import type { Context } from "./context.ts";
+import { failure } from "./failure.ts";
+import { toText } from "./primitives.ts";
+
+export function evaluateTemplate(template: Template, context: Context): Value {
+  const [only, other] = template.parts;
+  if (only?.kind === "interpolation" && other === undefined) return context.evaluate(only.expression);
+  return render(template.parts, context, context.scope.locate(template));
+}
+
+function render(parts: readonly TemplatePart[], context: Context, span?: Span): Value {
+  return joinCases(
+    parts.map((part) => renderPart(part, context)),
+    span,
+  );
+}
+
+function renderPart(part: TemplatePart, context: Context): Value {
+  switch (part.kind) {
+    case "text":
+      return withPlaceholders(text(part.text, context.scope.locate(part)), "tokens");
+    case "interpolation":
+      return context.recover(mapChoice(context.evaluate(part.expression), toText));
+    case "if": {
+      const holds = context.truth(context.evaluate(part.condition));
+      return branch(
+        holds,
+        () => render(part.whenTrue, context.under(holds)),
+        () => render(part.whenFalse, context.under(not(holds))),
+      );
+    }
+    case "for":
+      return context.recover(renderLoop(part, context));
+  }
+}
+
+function renderLoop(loop: TemplateFor, outer: Context): Value {
+  return outer.eachOption(outer.evaluate(loop.collection), (collection, context) => {
+    if (collection.kind === "unknown") return unknown(collection.hole.label);
+    if (collection.kind !== "list" && collection.kind !== "dict") return failure("a collection", collection);
+    const parts = turnsOf(loop, collection, context).map(({ guard, value: turn }) =>
+      branch(
+        guard,
+        () => render(loop.body, turn),
+        () => text(""),
+      ),
+    );
+    if (collection.open !== undefined) parts.push(unknown(collection.open.label));
+    return marked(joinCases(parts), { assumes: collection.assumes });
+  });
+}
+
+const asOneText = (part: Value): Text => asText(part) ?? concat([hole("a string")]);
+
+/** Joins texts and choices of texts. A choice that would make too many cases becomes a hole, and the rest is kept. */
+export function joinCases(parts: readonly Value[], span?: Span): Value {
+  let cases: Guarded<Text[]>[] = [{ guard: true, value: [] }];
+  for (const part of parts) {
+    const ways = (part.kind === "choice" ? part.options : []).flatMap((option) =>
+      cases
+        .map((before) => ({ guard: and(before.guard, option.guard), before, option }))
+        .filter(({ guard }) => isPossible(guard)),
+    );
+    if (ways.length > 0 && ways.length <= limits.choices) {
+      cases = ways.map(({ guard, before, option }) => ({
+        guard,
+        value: [...before.value, asOneText(option.value)],
+      }));
+    } else {
+      const added = asOneText(part);
+      for (const { value } of cases) value.push(added);
+    }
+  }
+  return choice(
+    cases.map(({ guard, value }) => ({ guard, value: joinTexts(value, span) })),
+    span,
+  );
+}

@@ -1,0 +1,59 @@
+import { marked } from "../../../value/marks.ts";
+import { text } from "../../../value/text.ts";
+import { hole, list, unknown } from "../../../value/value.ts";
+import type { Single, Value } from "../../../value/value.ts";
+import type { Expression, Step } from "../hcl/tree.ts";
+import type { Context } from "./context.ts";
+import { derivedHole } from "./derived.ts";
+import { lookUp } from "./lookup.ts";
+import { mapItems } from "./members.ts";
+
+export function evaluateTraversal(
+  whole: Expression,
+  source: Expression,
+  steps: readonly Step[],
+  context: Context,
+): Value {
+  if (source.kind !== "variable") return follow(context.evaluate(source), steps, context);
+  const bound = context.bound(source.name);
+  if (bound !== undefined) return follow(bound, steps, context);
+  const names: [string, ...string[]] = [source.name];
+  for (const step of steps) {
+    if (step.kind !== "attribute") break;
+    names.push(step.name);
+  }
+  const { value, used } = context.scope.resolve(names, context.scope.locate(whole));
+  return follow(value, steps.slice(used - 1), context);
+}
+
+function follow(source: Value, steps: readonly Step[], context: Context): Value {
+  let value = source;
+  for (const step of steps) {
+    if (step.kind === "splat") {
+      value = context.eachOption(value, (single, inner) => splat(single, step.steps, inner));
+    } else {
+      const key = step.kind === "attribute" ? text(step.name) : context.evaluate(step.key);
+      value = context.recover(lookUp(value, key));
+    }
+  }
+  return value;
+}
+
+function splat(source: Single, steps: readonly Step[], context: Context): Value {
+  if (source.kind === "null") return marked(list([]), source);
+  if (source.kind === "unknown") {
+    const names = steps.map((step) => (step.kind === "attribute" ? step.name : hole("").id));
+    return unknown(derivedHole(`[*].${names.join(".")}`, [source]));
+  }
+  const items = source.kind === "list" ? source : list([source]);
+  const mapped = mapItems(items, (item, guard) => {
+    context.countTurn();
+    return follow(item, steps, context.under(guard));
+  });
+  return {
+    ...mapped,
+    open: items.open && { ...items.open, id: hole("").id },
+    set: undefined,
+    span: undefined,
+  };
+}
