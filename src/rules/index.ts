@@ -1,5 +1,6 @@
 import { eksRules } from "./eks/index.ts";
 import { escalationRules } from "./escalation/index.ts";
+import { inputRules } from "./input/index.ts";
 import { policyRules } from "./policies/index.ts";
 import { tenancyRules } from "./tenancy/index.ts";
 import { trustPolicyRules } from "./trust-policy/index.ts";
@@ -15,4 +16,5 @@ export const rules: readonly Rule[] = [
   ...tenancyRules,
   ...policyRules,
   ...escalationRules,
+  ...inputRules,
 ];

@@ -4,6 +4,8 @@ export const limits = {
   jsonBytes: 256 * 2 ** 20,
   /** Bytes in any other file. */
   fileBytes: 16 * 2 ** 20,
+  /** Links followed to reach one file in a git revision. */
+  linkHops: 40,
   /** Levels of nesting in a document or an expression. */
   nesting: 200,
   /** Nodes in a YAML document once its aliases are expanded. */

@@ -1,0 +1,63 @@
+// Bundles the command and the library into dist/, with every dependency inside.
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { build } from "esbuild";
+
+const root = join(import.meta.dirname, "..");
+const dist = join(root, "dist");
+
+const shared = {
+  absWorkingDir: root,
+  outdir: dist,
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  format: "cjs",
+  target: "node20",
+  mainFields: ["module", "main"],
+  define: { "import.meta.dirname": "__dirname" },
+  supported: { "dynamic-import": false },
+  legalComments: "none",
+  logLevel: "warning",
+  metafile: true,
+};
+
+/** A package loaded with `import()` gets a file of its own, which other runs never parse. */
+const chunks = {};
+const lazyPackages = {
+  name: "lazy-packages",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^.]/ }, ({ path, kind }) => {
+      if (kind !== "dynamic-import" || isBuiltin(path)) return undefined;
+      const name = path.replace("@", "").replaceAll("/", "-");
+      chunks[name] = path;
+      return { path: `./${name}.cjs`, external: true };
+    });
+  },
+};
+
+function notice(folder) {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const texts = readdirSync(folder)
+    .filter((file) => /^(?:licen[cs]e|notice)/i.test(file))
+    .map((file) => readFileSync(join(folder, file), "utf8").trim());
+  return [`${name} ${version} (${license})`, ...texts].join("\n\n");
+}
+
+function notices(results) {
+  const folders = results
+    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []);
+  const sections = [...new Set(folders)].toSorted().map((folder) => notice(join(root, folder)));
+  return `${["The bundles in this folder hold these packages.", ...sections].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+}
+
+if (existsSync(dist)) rmSync(dist, { recursive: true });
+const main = await build({
+  ...shared,
+  entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  plugins: [lazyPackages],
+});
+const lazy = await build({ ...shared, entryPoints: chunks, minify: true });
+writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices([main, lazy]));

@@ -1,0 +1,149 @@
+import { dirname } from "node:path";
+import { readSource } from "../source/decode.ts";
+import { causeOf, UsageError } from "../source/errors.ts";
+import { absolute, ancestry, childOf, isWithin, relativeTo } from "../source/paths.ts";
+import { gitRootOf } from "../source/scope.ts";
+import type { Scope } from "../source/scope.ts";
+import type { Tree } from "../source/tree.ts";
+import { entriesOf, get, spanAt } from "../value/access.ts";
+import { limits } from "../value/limits.ts";
+import { text } from "../value/text.ts";
+import type { Text } from "../value/value.ts";
+import { globTest } from "./globs.ts";
+import type { PathTest } from "./globs.ts";
+import { parseConfig } from "./parse.ts";
+import type { ConfigFile } from "./parse.ts";
+import type { Settings } from "./settings.ts";
+
+export const CONFIG_NAMES = [".iam-lint.yaml", ".iam-lint.yml"];
+
+export interface Config extends ConfigFile {
+  /** The folder that its paths are relative to, and that it applies to. */
+  readonly base: string;
+  readonly isExcluded: PathTest;
+  settings(path: string): Settings;
+}
+
+function toConfig(parsed: ConfigFile, base: string, tree: Tree): Config {
+  const { data, value } = parsed;
+  const textAt = (literal: string, ...path: readonly (string | number)[]): Text =>
+    text(literal, spanAt(value, ...path));
+  const optionalAt = (literal: string | undefined, ...path: readonly (string | number)[]): Text | undefined =>
+    literal === undefined ? undefined : textAt(literal, ...path);
+  /** A variable file may be given from the root, as Terraform takes it, or from the config, like every other path. */
+  const varFile = (root: string, path: string): string =>
+    [absolute(root, path), absolute(base, path)].find((candidate) => tree.follow(candidate) !== undefined) ??
+    absolute(root, path);
+
+  const shared: Settings = {
+    deployers: (data.deployers ?? []).map((arn, index) => textAt(arn, "deployers", index)),
+    kubernetesVersion: optionalAt(data.kubernetesVersion?.replace(/^v/, ""), "kubernetesVersion"),
+    repository: optionalAt(data.repository, "repository"),
+    deployments: (data.deployments ?? []).map((deployment, index) => {
+      const root = absolute(base, deployment.root);
+      const vars = entriesOf(get(value, "deployments", index, "vars"));
+      return {
+        root,
+        varFiles: (deployment.varFiles ?? []).map((path) => varFile(root, path)),
+        vars: Object.fromEntries(vars.map(({ value: entry }) => [entry.key.literal ?? "", entry.value])),
+        workspace: deployment.workspace,
+        account: optionalAt(deployment.account, "deployments", index, "account"),
+      };
+    }),
+    modules: Object.fromEntries(
+      Object.entries(data.modules ?? {}).map(([source, path]) => [source, absolute(base, path)]),
+    ),
+  };
+  const accounts = (data.accounts ?? []).map(({ id, paths }, index) => ({
+    covers: paths === undefined ? (): boolean => true : globTest(base, paths),
+    settings: { ...shared, account: textAt(id, "accounts", index, "id") },
+  }));
+  return {
+    ...parsed,
+    base,
+    isExcluded: globTest(base, data.exclude ?? []),
+    // Parsers ask about folders too.
+    settings: (path) => accounts.find(({ covers }) => covers(path) || covers(path, true))?.settings ?? shared,
+  };
+}
+
+function readConfig(tree: Tree, path: string, cwd: string): ConfigFile {
+  try {
+    if (tree.size(path) > limits.fileBytes) throw new Error("it is too large");
+    return parseConfig(readSource(tree, path), cwd);
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    throw new UsageError(`${relativeTo(cwd, path)} cannot be read: ${causeOf(error)}`);
+  }
+}
+
+/** Outside git, the search ends at the working directory if that lies above, and else where it starts. */
+function nearestConfig(
+  tree: Tree,
+  folder: string,
+  top: string,
+  cwd: string,
+): { path: string; base: string } | undefined {
+  for (const base of ancestry(folder).filter((step) => isWithin(top, step))) {
+    for (const name of CONFIG_NAMES) {
+      const found = tree.follow(childOf(base, name));
+      if (found?.kind !== "file") continue;
+      if (isWithin(top, found.path)) return { path: found.path, base };
+      throw new UsageError(
+        `${relativeTo(cwd, childOf(base, name))} is a link that leads outside its repository`,
+      );
+    }
+  }
+  return undefined;
+}
+
+export interface ConfigSources {
+  /** The files being linted. */
+  readonly tree: Tree;
+  /** Where configs are read from, which under `--since` is the revision. */
+  readonly configTree: Tree;
+  readonly scope: Scope;
+  /** The path given to `--config`. */
+  readonly explicit: string | undefined;
+}
+
+/** The configs of a run, innermost first. */
+export function loadConfigs({ tree, configTree, scope, explicit }: ConfigSources): Config[] {
+  const { cwd, roots, named } = scope;
+  const own = roots.filter(({ purpose }) => purpose !== "context").map(({ folder }) => folder);
+  const starts = new Set([
+    ...roots.filter(({ purpose }) => purpose === "context").map(({ folder }) => folder),
+    ...(explicit === undefined ? [...own, ...[...named.keys()].map((path) => dirname(path))] : []),
+  ]);
+  const byBase = new Map<string, string>();
+  for (const folder of starts) {
+    const top = gitRootOf(tree, folder) ?? (isWithin(cwd, folder) ? cwd : folder);
+    const found = nearestConfig(configTree, folder, top, cwd);
+    if (found !== undefined) byBase.set(found.base, found.path);
+  }
+  if (explicit !== undefined) {
+    const path =
+      tree.follow(absolute(cwd, explicit))?.path ?? configTree.follow(absolute(cwd, explicit))?.path;
+    if (path === undefined) throw new UsageError(`${explicit}: no such config file`);
+    const isAbove =
+      own.every((folder) => isWithin(dirname(path), folder)) && isWithin(scope.repository, path);
+    if (configTree.follow(path) !== undefined) byBase.set(isAbove ? dirname(path) : scope.repository, path);
+  }
+  return [...byBase]
+    .toSorted(([first], [second]) => second.length - first.length)
+    .map(([base, path]) => toConfig(readConfig(configTree, path, cwd), base, tree));
+}
+
+/** A file outside every config's folder, such as a plan kept elsewhere, goes by that of the first path. */
+export function configFor(configs: readonly Config[], scope: Scope, path: string): Config | undefined {
+  const innermost = (inner: string): Config | undefined => configs.find(({ base }) => isWithin(base, inner));
+  const isStray = !scope.roots.some(
+    ({ repository, shallow }) => shallow !== true && isWithin(repository, path),
+  );
+  return (
+    innermost(path) ??
+    (isStray
+      ? innermost(scope.roots.find(({ shallow }) => shallow !== true)?.folder ?? scope.cwd)
+      : undefined)
+  );
+}

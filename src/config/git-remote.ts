@@ -1,0 +1,19 @@
+import { readSource } from "../source/decode.ts";
+import { absolute, childOf } from "../source/paths.ts";
+import type { Tree } from "../source/tree.ts";
+import { marked } from "../value/marks.ts";
+import { text } from "../value/text.ts";
+import type { Text } from "../value/value.ts";
+
+/** The repository's name on GitHub. It is only a suggestion, since the checkout may be of a fork. */
+export function remoteRepository(tree: Tree, root: string): Text | undefined {
+  const read = (path: string): string | undefined =>
+    tree.follow(path)?.kind === "file" ? readSource(tree, path).text : undefined;
+  const pointer = /^gitdir: (.+?)(?:\/worktrees\/[^/\n]+)?$/m.exec(read(childOf(root, ".git")) ?? "")?.[1];
+  const config = read(absolute(root, pointer ?? ".git", "config")) ?? "";
+  const origin = /^\[remote "origin"\]\n((?:[^[\n].*\n?)*)/m.exec(config)?.[1] ?? "";
+  const name = /^\s*url\s*=.*\bgithub\.com[:/]([\w.-]+\/[\w.-]+?)(?:\.git)?\/?\s*$/m.exec(origin)?.[1];
+  if (name === undefined) return undefined;
+  const message = `this repository is ${name}, as its git remote says`;
+  return marked(text(name), { assumes: [{ id: `git remote of ${root}`, message, span: undefined }] });
+}

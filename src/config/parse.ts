@@ -1,0 +1,107 @@
+import { safeParse } from "valibot";
+import type { BaseIssue } from "valibot";
+import { UsageError } from "../source/errors.ts";
+import { fileText } from "../source/flat-text.ts";
+import { relativeTo } from "../source/paths.ts";
+import { parseYaml } from "../source/yaml.ts";
+import { entryOf, get, spanAt } from "../value/access.ts";
+import { nearest } from "../value/nearest.ts";
+import { positionOf } from "../value/span.ts";
+import type { SourceFile, Span } from "../value/span.ts";
+import { dict } from "../value/value.ts";
+import type { Value } from "../value/value.ts";
+import { configSchema } from "./schema.ts";
+import type { ConfigData } from "./schema.ts";
+
+export interface ConfigFile {
+  readonly file: SourceFile;
+  readonly data: ConfigData;
+  /** The same with positions, so that a finding can point at the setting that it rests on. */
+  readonly value: Value;
+}
+
+/** Scalars stay as written: `1.30`, `012345678901` and `off` are text here, quoted or not. */
+function toData(value: Value): unknown {
+  if (value.kind === "list") return value.items.map(toData);
+  if (value.kind === "dict") {
+    const members = value.entries.map(({ key, value: member }) => [key.literal, toData(member)]);
+    return Object.fromEntries(members);
+  }
+  if (value.kind === "null") return undefined;
+  return value.kind === "text"
+    ? value.literal
+    : value.span?.file.text.slice(value.span.start, value.span.end);
+}
+
+export function configError(
+  cwd: string,
+  file: SourceFile,
+  span: Span | undefined,
+  message: string,
+): UsageError {
+  const { line } = positionOf(file, span?.start ?? 0);
+  return new UsageError(`${relativeTo(cwd, file.path)}:${line}: ${message}`);
+}
+
+/** The rest of a sentence about an unknown name. */
+export function suggestion(name: string, known: readonly string[], otherwise: string): string {
+  const [best] = [
+    ...nearest(name, known),
+    ...known.filter((other) => name.length > 3 && other.includes(name)),
+  ];
+  return best === undefined ? otherwise : `did you mean "${best}"?`;
+}
+
+function keysAt(path: readonly (string | number)[]): string[] {
+  const [section] = path;
+  const entries: Readonly<Record<string, unknown>> = configSchema.entries;
+  let schema = section === undefined ? configSchema : entries[section];
+  while (typeof schema === "object" && schema !== null) {
+    if ("entries" in schema) return Object.keys(schema.entries ?? {});
+    schema = "wrapped" in schema ? schema.wrapped : "item" in schema && schema.item;
+  }
+  return [];
+}
+
+function explain(issue: BaseIssue<unknown>, value: Value): { span: Span | undefined; message: string } {
+  const path = (issue.path ?? []).map(({ key }) => (typeof key === "number" ? key : String(key)));
+  const parent = path.slice(0, -1);
+  const key = String(path.at(-1));
+  const name = (steps: typeof path): string =>
+    steps
+      .map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`))
+      .join("")
+      .slice(1) || "the config";
+  if (issue.expected === "never") {
+    const holder = get(value, ...parent);
+    const known = keysAt(parent);
+    return {
+      span: holder?.kind === "dict" ? entryOf(holder, key)?.key.span : undefined,
+      message: `unknown key "${key}" in ${name(parent)}; ${suggestion(key, known, `the keys are ${known.join(", ")}`)}`,
+    };
+  }
+  const isMissing = issue.path?.at(-1)?.origin === "key";
+  return {
+    span: spanAt(value, ...path),
+    message: isMissing ? `${name(parent)} needs the key "${key}"` : `${name(path)}: ${issue.message}`,
+  };
+}
+
+/** Throws a `UsageError` that names the line. */
+export function parseConfig(file: SourceFile, cwd: string): ConfigFile {
+  const { documents, problems } = parseYaml(fileText(file));
+  const [problem] = problems;
+  if (problem !== undefined) throw configError(cwd, file, problem.span, `not valid YAML: ${problem.message}`);
+  const [value = dict([]), second] = documents;
+  if (second !== undefined) throw configError(cwd, file, second.span, "the config must be one YAML document");
+  if (value.kind !== "dict") throw configError(cwd, file, value.span, "the config must hold keys and values");
+  const [repeated] = value.shadowed ?? [];
+  if (repeated !== undefined)
+    throw configError(cwd, file, repeated.key.span, `the key "${repeated.key.literal}" stands twice`);
+  const result = safeParse(configSchema, toData(value), { abortEarly: false });
+  if (result.success) return { file, data: result.output, value };
+  // A misspelt key also makes the right one missing.
+  const issue = result.issues.find(({ expected }) => expected === "never") ?? result.issues[0];
+  const { span, message } = explain(issue, value);
+  throw configError(cwd, file, span, message);
+}

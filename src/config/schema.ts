@@ -1,0 +1,94 @@
+import * as v from "valibot";
+
+const described = <Schema extends v.GenericSchema>(
+  schema: Schema,
+  description: string,
+): v.OptionalSchema<v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>, undefined> =>
+  v.optional(v.pipe(schema, v.description(description)));
+
+const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
+const listOf = <Item extends v.GenericSchema>(item: Item): v.ArraySchema<Item, string> =>
+  v.array(item, "expected a list");
+const matching = (pattern: RegExp, expected: string): v.GenericSchema<string> =>
+  v.pipe(v.string(`expected ${expected}`), v.regex(pattern, `expected ${expected}`));
+const MAPPING = "expected keys and values";
+
+const account = matching(/^\d{12}$/, "an account id of twelve digits");
+
+export const configSchema = v.strictObject(
+  {
+    accounts: described(
+      listOf(
+        v.strictObject(
+          {
+            id: account,
+            paths: described(listOf(text), "Globs of the files that deploy to it. Default: all."),
+          },
+          MAPPING,
+        ),
+      ),
+      "The AWS account that each path deploys to. The first match counts.",
+    ),
+    deployers: described(
+      listOf(matching(/^arn:[a-z-]+:(?:iam|sts)::\d{12}:\S+$/, "the ARN of a role or user")),
+      "The ARNs of those who run Terraform, CloudFormation or eksctl.",
+    ),
+    kubernetesVersion: described(
+      matching(/^v?1\.\d+(?:\.\S+)?$/, 'a version such as "1.33"'),
+      "The version of clusters that the files do not declare.",
+    ),
+    repository: described(
+      matching(/^[\w.-]+\/[\w.-]+$/, "owner/name"),
+      "This repository on GitHub, as owner/name. Default: the git remote.",
+    ),
+    deployments: described(
+      listOf(
+        v.strictObject(
+          {
+            root: text,
+            varFiles: described(listOf(text), "Variable files, relative to the root. A later one wins."),
+            vars: described(v.record(v.string(), v.unknown(), MAPPING), "Values of variables or parameters."),
+            workspace: described(text, "The Terraform workspace."),
+            account: described(account, "The AWS account that it deploys to."),
+          },
+          MAPPING,
+        ),
+      ),
+      "How a root is deployed. Replaces discovery for that root.",
+    ),
+    modules: described(
+      v.record(v.string(), text, MAPPING),
+      "From a remote Terraform module's source to the folder that holds a copy.",
+    ),
+    exclude: described(listOf(text), "Globs of files and folders that are not linted."),
+    rules: described(
+      v.record(
+        v.string(),
+        v.picklist(["off", "note", "warning", "error"], "expected off, note, warning or error"),
+        MAPPING,
+      ),
+      "A level for each rule, or off.",
+    ),
+    ignore: described(
+      listOf(
+        v.strictObject(
+          {
+            rule: text,
+            address: text,
+            paths: described(listOf(text), "Globs of the files in which it applies. Default: all."),
+            until: described(
+              matching(/^\d{4}-\d\d-\d\d$/, "a date as YYYY-MM-DD"),
+              "The last day on which it applies.",
+            ),
+            reason: described(text, "Why the finding is accepted."),
+          },
+          MAPPING,
+        ),
+      ),
+      "Suppressions by address, for files that cannot hold a comment. In an address, * stands for any text.",
+    ),
+  },
+  MAPPING,
+);
+
+export type ConfigData = v.InferOutput<typeof configSchema>;

@@ -1,0 +1,104 @@
+import { configFor, loadConfigs } from "../config/config.ts";
+import type { Config } from "../config/config.ts";
+import { remoteRepository } from "../config/git-remote.ts";
+import { NO_SETTINGS } from "../config/settings.ts";
+import type { Settings } from "../config/settings.ts";
+import { rules } from "../rules/index.ts";
+import type { Rule } from "../rules/rule.ts";
+import { UsageError } from "../source/errors.ts";
+import { memoryTree, stored } from "../source/memory-tree.ts";
+import { childOf, isWithin } from "../source/paths.ts";
+import { resolveScope, STDIN_NAME } from "../source/scope.ts";
+import type { Scope } from "../source/scope.ts";
+import { TreeWorkspace } from "../source/tree-workspace.ts";
+import type { Progress } from "../source/tree-workspace.ts";
+import { disk, overlay } from "../source/tree.ts";
+import type { Tree } from "../source/tree.ts";
+import { load } from "./load.ts";
+import type { Loaded } from "./load.ts";
+
+export interface LoadOptions {
+  /** Files and folders, and `-` for `stdin`. Default: the working directory. */
+  readonly paths?: readonly string[] | undefined;
+  /** What relative paths start from. Default: the process's working directory. */
+  readonly cwd?: string | undefined;
+  /** Further folders or files that join the graph, and are not reported on. */
+  readonly context?: readonly string[] | undefined;
+  /** A config file to use in place of the nearest `.iam-lint.yaml`. */
+  readonly config?: string | undefined;
+  /** The content of the path `-`. */
+  readonly stdin?: string | Uint8Array | undefined;
+  /** Called very often, so it must be quick. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** Where a run reads from. */
+export interface Sources {
+  readonly scope: Scope;
+  readonly tree: Tree;
+  /** What decides how the files are judged: the config and the rules. Under `--since` it is the revision. */
+  readonly configTree: Tree;
+  readonly isTracked?: ((path: string) => boolean) | undefined;
+}
+
+/** The files of a run, read into a graph. */
+export interface Run extends Loaded {
+  readonly scope: Scope;
+  readonly workspace: TreeWorkspace;
+  readonly configs: readonly Config[];
+  readonly rules: readonly Rule[];
+  configOf(path: string): Config | undefined;
+  isExcluded(path: string): boolean;
+}
+
+export function sourcesOf(options: LoadOptions, tree: Tree = disk): Sources {
+  const { paths = [], context = [], stdin } = options;
+  const scope = resolveScope(tree, options.cwd ?? process.cwd(), paths.length === 0 ? ["."] : paths, context);
+  const piped = childOf(scope.cwd, STDIN_NAME);
+  if (!scope.named.has(piped)) return { scope, tree, configTree: tree };
+  if (stdin === undefined) throw new UsageError("the path - needs the option `stdin`");
+  const withInput = overlay(tree, memoryTree(new Map([[piped, stored(stdin)]])), (path) => path === piped);
+  return { scope, tree: withInput, configTree: tree };
+}
+
+/** The rules of a run. Those that a repository brings must be read from `configTree`. */
+function rulesOf(_sources: Sources, _options: LoadOptions): readonly Rule[] {
+  return rules;
+}
+
+export function openRun(options: LoadOptions, sources: Sources = sourcesOf(options)): Run {
+  const { scope, tree, configTree, isTracked } = sources;
+  const configs = loadConfigs({ tree, configTree, scope, explicit: options.config });
+  const configOf = (path: string): Config | undefined => configFor(configs, scope, path);
+
+  const remotes = new Map(
+    scope.roots.map(({ repository }) => [repository, remoteRepository(tree, repository)]),
+  );
+  const settings = (path: string): Settings => {
+    const stated = configOf(path)?.settings(path) ?? NO_SETTINGS;
+    const remote = stated.repository === undefined ? remotes.get(workspace.rootOf(path)) : undefined;
+    return remote === undefined ? stated : { ...stated, repository: remote };
+  };
+
+  // A folder is read as given, even one that the config excludes.
+  const insisted = scope.roots.filter(
+    ({ folder, purpose }) =>
+      purpose !== "around" &&
+      configs.some((config) => folder !== config.base && config.isExcluded(folder, true)),
+  );
+  const isExcluded = (path: string, isFolder = false): boolean =>
+    configs.some((config) => config.isExcluded(path, isFolder)) &&
+    !insisted.some(({ folder }) => isWithin(folder, path));
+
+  const { onProgress } = options;
+  const workspace = new TreeWorkspace({ tree, scope, settings, isExcluded, isTracked, onProgress });
+  return {
+    ...load(workspace),
+    scope,
+    workspace,
+    configs,
+    rules: rulesOf(sources, options),
+    configOf,
+    isExcluded,
+  };
+}

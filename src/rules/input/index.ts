@@ -1,0 +1,6 @@
+import type { Rule } from "../rule.ts";
+import { unreadableFile } from "./unreadable-file.ts";
+import { unusedSuppression } from "./unused-suppression.ts";
+
+/** For listing and settings. The engine makes them anew from what a run met. */
+export const inputRules: readonly Rule[] = [unreadableFile([]), unusedSuppression([])];

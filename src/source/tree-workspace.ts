@@ -1,0 +1,188 @@
+import { basename } from "node:path";
+import type { Settings } from "../config/settings.ts";
+import { append } from "../value/group.ts";
+import { limits } from "../value/limits.ts";
+import { spanKey } from "../value/span.ts";
+import type { SourceFile, Span } from "../value/span.ts";
+import { readSource } from "./decode.ts";
+import { discover } from "./discover.ts";
+import { causeOf } from "./errors.ts";
+import { byText, isWithin } from "./paths.ts";
+import { STDIN_NAME } from "./scope.ts";
+import type { Scope } from "./scope.ts";
+import type { Tree } from "./tree.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Remark {
+  readonly span: Span;
+  readonly message: string;
+  readonly help?: string | undefined;
+}
+
+export interface Progress {
+  readonly stage: "finding files" | "reading" | "checking";
+  readonly filesRead: number;
+}
+
+export interface WorkspaceOptions {
+  readonly tree: Tree;
+  readonly scope: Scope;
+  readonly settings: (path: string) => Settings;
+  readonly isExcluded: (path: string, isFolder: boolean) => boolean;
+  readonly isTracked?: ((path: string) => boolean) | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** Several parsers look at one file in turn, so this many characters of unused files are kept for them. */
+const SPARE_CHARACTERS = 32 * 2 ** 20;
+
+const startOf = (path: string): Span => ({ file: { path, text: "" }, start: 0, end: 0 });
+
+/** The workspace over a tree. It keeps what the parsers tell it, for the report. */
+export class TreeWorkspace implements Workspace {
+  readonly files: readonly string[];
+  readonly usedFiles = new Map<string, SourceFile>();
+  readonly skipped = new Map<string, string>();
+  readonly unreadable = new Map<string, Remark>();
+  readonly notes = new Map<string, Remark>();
+  readonly concealed = new Map<string, Span[]>();
+  readonly #options: WorkspaceOptions;
+  /** The listed files, each with whether it is a link. */
+  readonly #listed: Map<string, boolean>;
+  readonly #spare = new Map<string, SourceFile>();
+  #spareCharacters = 0;
+  #filesRead = 0;
+
+  constructor(options: WorkspaceOptions) {
+    this.#options = options;
+    const { tree, scope, isExcluded } = options;
+    this.#listed = discover({
+      tree,
+      roots: scope.roots,
+      isExcluded,
+      isTracked: options.isTracked ?? (() => false),
+      onRefusal: (path, cause) => this.#refuse(path, cause),
+      onStep: () => this.tick("finding files"),
+    });
+    for (const path of scope.named.keys()) {
+      const target = tree.follow(path)?.path;
+      if (target !== undefined && !isExcluded(path, false)) this.#listed.set(path, target !== path);
+    }
+    this.files = [...this.#listed.keys()].filter((path) => !this.#isSecondName(path)).toSorted(byText);
+  }
+
+  /** A link to a listed file would declare everything in it twice, except in Terraform, where its folder counts. */
+  #isSecondName(path: string): boolean {
+    if (this.#listed.get(path) !== true || /\.(?:tf|tofu|tfvars)(?:\.json)?$/.test(path)) return false;
+    return this.#listed.has(this.#options.tree.follow(path)?.path ?? "");
+  }
+
+  tick(stage: Progress["stage"]): void {
+    this.#options.onProgress?.({ stage, filesRead: this.#filesRead });
+  }
+
+  isNamed(path: string): boolean {
+    return this.#options.scope.named.has(path);
+  }
+
+  rootOf(path: string): string {
+    const { roots, repository } = this.#options.scope;
+    const around = roots.map((root) => root.repository).filter((folder) => isWithin(folder, path));
+    return around.toSorted((a, b) => b.length - a.length)[0] ?? repository;
+  }
+
+  settings(path: string): Settings {
+    return this.#options.settings(path);
+  }
+
+  /** Git's own folder is out of bounds: on a runner it holds a token. */
+  #isInBounds(path: string): boolean {
+    const { roots, named } = this.#options.scope;
+    if (named.has(path)) return true;
+    return roots.some(
+      ({ repository }) =>
+        isWithin(repository, path) && !/(?:^|\/)\.git(?:\/|$)/i.test(path.slice(repository.length)),
+    );
+  }
+
+  #refuse(path: string, cause: string): void {
+    this.fail(startOf(path), cause, "make it readable, or list it under `exclude` in .iam-lint.yaml");
+  }
+
+  read(path: string): SourceFile | undefined {
+    const target =
+      this.#listed.get(path) === false ? { path, kind: "file" } : this.#options.tree.follow(path);
+    if (target?.kind !== "file") return undefined;
+    const known = this.usedFiles.get(target.path) ?? this.#spare.get(target.path);
+    this.tick("reading");
+    if (known !== undefined) return known;
+    if (this.#isInBounds(target.path)) return this.#open(target.path);
+    if (this.#listed.has(path))
+      this.skip(path, "it is a link that leads outside the repository; name its target to check it");
+    return undefined;
+  }
+
+  #open(path: string): SourceFile | undefined {
+    const { tree } = this.#options;
+    const mayBePlan = /\.(?:json|tfstate(?:\.backup)?)$/i.test(path) || basename(path) === STDIN_NAME;
+    const most = mayBePlan ? limits.jsonBytes : limits.fileBytes;
+    try {
+      if (tree.size(path) > most) {
+        const help = "split it, or list it under `exclude` in .iam-lint.yaml if it is not infrastructure";
+        this.fail(startOf(path), `it is larger than the limit of ${most / 2 ** 20} MiB`, help);
+        return undefined;
+      }
+      const file = readSource(tree, path);
+      if (this.#spareCharacters > SPARE_CHARACTERS) {
+        this.#spare.clear();
+        this.#spareCharacters = 0;
+      }
+      this.#spare.set(path, file);
+      this.#spareCharacters += file.text.length;
+      this.#filesRead += 1;
+      return file;
+    } catch (error) {
+      this.#refuse(path, causeOf(error));
+      return undefined;
+    }
+  }
+
+  list(folder: string): readonly string[] | undefined {
+    const { tree } = this.#options;
+    const target = tree.follow(folder);
+    if (target?.kind !== "folder" || !this.#isInBounds(target.path)) return undefined;
+    this.tick("reading");
+    try {
+      return tree
+        .entries(target.path)
+        .map(({ name }) => name)
+        .toSorted(byText);
+    } catch (error) {
+      this.#refuse(target.path, causeOf(error));
+      return undefined;
+    }
+  }
+
+  used(file: SourceFile): void {
+    this.usedFiles.set(file.path, file);
+    if (this.#spare.delete(file.path)) this.#spareCharacters -= file.text.length;
+  }
+
+  skip(path: string, reason: string): void {
+    if (!this.skipped.has(path)) this.skipped.set(path, reason);
+  }
+
+  fail(span: Span, message: string, help?: string): void {
+    // Two parsers may stumble at one place.
+    const key = `${span.file.path}:${span.start}`;
+    if (!this.unreadable.has(key)) this.unreadable.set(key, { span, message, help });
+  }
+
+  note(span: Span, message: string): void {
+    this.notes.set(`${spanKey(span)} ${message}`, { span, message });
+  }
+
+  conceal(span: Span): void {
+    append(this.concealed, span.file.path, span);
+  }
+}

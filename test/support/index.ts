@@ -1,0 +1,73 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { join } from "node:path";
+import { judge } from "../../src/engine/judge.ts";
+import { openRun, sourcesOf } from "../../src/engine/run.ts";
+import type { LoadOptions } from "../../src/engine/run.ts";
+import { toResult } from "../../src/report/result.ts";
+import { memoryTree, stored } from "../../src/source/memory-tree.ts";
+
+/** The folder in which the files of a test seem to lie. */
+export const ROOT = "/repo";
+
+/** By relative path: text, bytes, or a link. */
+export type Files = Record<string, string | Uint8Array | { link: string }>;
+
+function treeOf(files: Files) {
+  return memoryTree(
+    new Map(
+      Object.entries(files).map(([path, content]) => [
+        join(ROOT, path),
+        typeof content === "object" && "link" in content
+          ? { ...stored(content.link), isLink: true }
+          : stored(content),
+      ]),
+    ),
+  );
+}
+
+function withoutFailures<T extends { failures: readonly string[] }>(result: T) {
+  if (result.failures.length > 0) throw new Error(result.failures.join("\n"));
+  return result;
+}
+
+/** Reads the files as a repository: `{ graph, deployments, workspace }`. An internal failure throws. */
+export function loadFiles(files: Files, options: LoadOptions = {}) {
+  return withoutFailures(openRun(options, sourcesOf({ cwd: ROOT, ...options }, treeOf(files))));
+}
+
+/** What the report formats are made from. */
+export function judgeFiles(files: Files, options: LoadOptions = {}) {
+  return withoutFailures(judge(loadFiles(files, options)));
+}
+
+/** Lints the files as a repository, and gives what `--format json` prints. An internal failure throws. */
+export function lintFiles(files: Files, options: LoadOptions = {}) {
+  return toResult(judgeFiles(files, options));
+}
+
+/** A folder on disk, to hand to the functions above. */
+export function filesIn(folder: string, prefix = ""): Files {
+  const files: Files = {};
+  for (const name of readdirSync(folder)) {
+    const path = join(folder, name);
+    const stats = lstatSync(path);
+    if (stats.isDirectory()) Object.assign(files, filesIn(path, `${prefix}${name}/`));
+    else files[prefix + name] = stats.isSymbolicLink() ? { link: readlinkSync(path) } : readFileSync(path);
+  }
+  return files;
+}
+
+/** `error unknown-role main.tf:7`, for short assertions. */
+export function brief({
+  level,
+  rule,
+  file,
+  line,
+}: {
+  level: string;
+  rule: string;
+  file: string;
+  line: number;
+}) {
+  return `${level} ${rule} ${file}:${line}`;
+}
