@@ -32,6 +32,14 @@ export const limits = {
   regexSize: 20_000,
   /** Steps in matching one regular expression. */
   regexSteps: 5_000_000,
+  /** Characters in a text that a CloudFormation template computes; more make it unknown. */
+  templateText: 1_000_000,
+  /** Nodes that loops and includes may add to one CloudFormation template. */
+  templateNodes: 500_000,
+  /** Levels of nested stacks, and of files that include each other. */
+  templateDepth: 20,
+  /** Nested stacks under one root template. */
+  nestedStacks: 2500,
 } as const;
 
 /** Input went past a limit. The message is for the user, and names the limit. */

@@ -1,0 +1,122 @@
+import { posix } from "node:path";
+import { asText } from "../../value/access.ts";
+import { mapChoice, oneOf } from "../../value/choice.ts";
+import { equals } from "../../value/compare.ts";
+import { decide } from "../../value/decide.ts";
+import { append } from "../../value/group.ts";
+import { marked } from "../../value/marks.ts";
+import type { SourceFile, Span } from "../../value/span.ts";
+import { concat, HOLE_MARK, outline, show } from "../../value/text.ts";
+import type { Assumption } from "../../value/truth.ts";
+import { hole, identityOf, unknown } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
+import type { Stack } from "./stack.ts";
+import { written } from "./syntax.ts";
+
+interface Export {
+  readonly name: Text;
+  readonly stack: Stack;
+  readonly output: string;
+}
+
+interface Match extends Export {
+  readonly assumes: readonly Assumption[];
+}
+
+/** The end of a name, which an import and its export must both spell out. */
+const endOf = (name: Text): string => /[A-Za-z\d]*$/.exec(outline(name).slice(-200))?.[0] ?? "";
+
+/** The outline, with what the files only suggest as holes. */
+function provenOutline({ pieces }: Text): string {
+  return pieces
+    .map((piece) => ("id" in piece || piece.assumes !== undefined ? HOLE_MARK : piece.text))
+    .join("");
+}
+
+function sharedFolders(first: string, second: string): number {
+  const [left, right] = [posix.dirname(first).split("/"), posix.dirname(second).split("/")];
+  const differs = left.findIndex((part, index) => part !== right[index]);
+  return differs < 0 ? left.length : differs;
+}
+
+/** Keeps assumptions on a text that is all holes, too. */
+function resting(value: Value, assumes: readonly Assumption[]): Value {
+  if (assumes.length === 0) return value;
+  return mapChoice(value, (single) =>
+    marked(single.kind === "text" ? { ...single, pieces: concat([single, ""]).pieces } : single, { assumes }),
+  );
+}
+
+/** Joins `Fn::ImportValue` to the outputs that other stacks export. */
+export class Exports {
+  readonly #files: readonly SourceFile[];
+  readonly #stacksOf: (file: SourceFile) => readonly Stack[];
+  readonly #indexed = new Set<SourceFile>();
+  readonly #searched = new Set<string>();
+  readonly #byEnd = new Map<string, Export[]>();
+
+  constructor(files: readonly SourceFile[], stacksOf: (file: SourceFile) => readonly Stack[]) {
+    this.#files = files.filter(({ text }) => /Export|Outputs/.test(text));
+    this.#stacksOf = stacksOf;
+  }
+
+  #endingIn(end: string): readonly Export[] {
+    const unread = this.#searched.has(end) ? [] : this.#files.filter(({ text }) => text.includes(end));
+    this.#searched.add(end);
+    for (const file of unread) {
+      if (this.#indexed.has(file)) continue;
+      this.#indexed.add(file);
+      for (const stack of this.#stacksOf(file)) {
+        for (const [output, entry] of stack.section("Outputs")) {
+          const node = written(entry.value.value, "Export", "Name");
+          const name = node && asText(stack.scope.evaluate(node, stack.scope));
+          if (name !== undefined && output !== undefined)
+            append(this.#byEnd, endOf(name), { name, stack, output });
+        }
+      }
+    }
+    return this.#byEnd.get(end) ?? [];
+  }
+
+  /** Those of equal name; failing that, those whose name is equal if the holes in both are. */
+  #matches(name: Text, span: Span | undefined, importer: Stack): Match[] {
+    const { account, deployment } = importer.setting;
+    const candidates = (endOf(name) === "" ? [] : this.#endingIn(endOf(name))).filter(
+      ({ stack }) =>
+        stack !== importer &&
+        (stack.setting.deployment === deployment || stack.setting.deployment.root !== deployment.root) &&
+        equals(stack.setting.account, account) !== false,
+    );
+    const equal = candidates.flatMap((candidate) => {
+      const { answer, assumes } = decide(equals(candidate.name, name));
+      return answer === "yes" ? [{ ...candidate, assumes }] : [];
+    });
+    if (equal.length > 0) return equal;
+    return candidates
+      .filter((candidate) => name.literal !== "" && provenOutline(candidate.name) === provenOutline(name))
+      .filter((candidate) => candidate.name.literal === undefined || name.literal === undefined)
+      .map((candidate) => {
+        const message = `the import ${show(name)} comes from ${posix.basename(candidate.stack.template.file.path)}`;
+        return {
+          ...candidate,
+          assumes: [{ id: `${importer.id}:import ${identityOf(name)}`, message, span }],
+        };
+      });
+  }
+
+  resolve(name: Text, span: Span | undefined, importer: Stack): Value {
+    const matches = this.#matches(name, span, importer);
+    const nearness = ({ stack }: Match): number =>
+      sharedFolders(stack.template.file.path, importer.template.file.path);
+    const best = Math.max(...matches.map(nearness));
+    const label = `the export ${show(name)}`;
+    const missing = unknown(
+      hole(label, `${importer.setting.deployment.id}:export ${identityOf(name)}`),
+      span,
+    );
+    const values = matches
+      .filter((match) => nearness(match) === best)
+      .map(({ stack, output, assumes }) => resting(stack.output(output) ?? missing, assumes));
+    return values.length === 0 ? missing : oneOf(values, `which stack gives ${label}`, span);
+  }
+}

@@ -1,0 +1,48 @@
+import { withPlaceholders } from "../../source/placeholders.ts";
+import { concat, outline, slice } from "../../value/text.ts";
+import type { Part } from "../../value/text.ts";
+import { hole, identityOf, isHole, unknown } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
+import type { Names } from "./scope.ts";
+
+const STAND_IN = new RegExp(
+  [
+    // A dynamic reference, or Jinja; not what the EKS authenticator fills in
+    String.raw`\{\{(?!(?:SessionName(?:Raw)?|EC2PrivateDNSName|AccountID|AccessKeyID)\}\})[^{}\n]{1,400}\}\}`,
+    // ERB and EJS
+    String.raw`<%[^\n]{1,200}?%>`,
+    // The Serverless Framework
+    String.raw`\$\{(?:(?:self|opt|env|ssm|cf|sls|param|git):|(?:file|ssm|cf)\(|aws:(?:accountId|region)\b)(?:[^{}\n]|\{[^{}\n]{0,200}\}){0,400}\}`,
+    // envsubst and Terraform's templates; a policy variable has a colon
+    String.raw`\$\{([A-Za-z_][\w.-]{0,80})\}`,
+  ].join("|"),
+  "g",
+);
+
+/** The text with a hole for whatever is filled in at deploy time or by another tool. */
+export function withStandIns(value: Text, names: Names): Text {
+  const whole = outline(value);
+  if (!whole.includes("{") && !whole.includes("<%")) return withPlaceholders(value, "tokens");
+  const parts: Part[] = [];
+  let end = 0;
+  for (const { 0: token, 1: variable, index } of whole.matchAll(STAND_IN)) {
+    // This is a forgotten Fn::Sub, and reaches AWS as it stands.
+    if (variable !== undefined && names.declares(variable.replace(/\..*/, ""))) continue;
+    const id = `${names.id}:${identityOf(slice(value, index, index + token.length))}`;
+    const isDynamic = token.startsWith("{{resolve:");
+    parts.push(
+      slice(value, end, index),
+      isDynamic ? hole("a dynamic reference", id) : { id, label: token, placeholder: true },
+    );
+    end = index + token.length;
+  }
+  return withPlaceholders(end === 0 ? value : concat([...parts, slice(value, end)], value.span), "tokens");
+}
+
+/** `withStandIns` for a whole scalar, where one stand-in alone may become a list or an object. */
+export function scalarWithStandIns(value: Text, names: Names): Value {
+  const result = withStandIns(value, names);
+  if (result === value || outline(result).length !== 1) return result;
+  const only = result.pieces.find(isHole);
+  return only === undefined ? result : unknown(only, value.span);
+}

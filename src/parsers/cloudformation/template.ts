@@ -1,0 +1,53 @@
+import { posix } from "node:path";
+import { fileText } from "../../source/flat-text.ts";
+import type { Problem } from "../../source/flat-text.ts";
+import { parseJson } from "../../source/json.ts";
+import { parseYaml } from "../../source/yaml.ts";
+import type { SourceFile } from "../../value/span.ts";
+import { NULL } from "../../value/value.ts";
+import type { Value } from "../../value/value.ts";
+import { longForm, writtenString } from "./syntax.ts";
+
+export interface Template {
+  readonly file: SourceFile;
+  /** As written, with what it includes in place. */
+  readonly body: Value;
+  /** Some of its resources could not be read. */
+  readonly isPartial: boolean;
+}
+
+export function isNestedStack(type: string | undefined): boolean {
+  return type === "AWS::CloudFormation::Stack" || type === "AWS::Serverless::Application";
+}
+
+/** The absolute path of a location, unless it is a URL. */
+export function localPath(from: SourceFile, location: string | undefined): string | undefined {
+  const path = location?.replace(/^file:\/\//, "").replaceAll("\\", "/");
+  if (path === undefined || /^\w+:\/\//.test(path)) return undefined;
+  return path.startsWith("/") ? posix.normalize(path) : posix.join(posix.dirname(from.path), path);
+}
+
+/** Where a nested stack's template is on disk. The CDK uploads it, and notes the file in the metadata. */
+export function nestedPath(parent: Template, declaration: Value): string | undefined {
+  const location =
+    writtenString(declaration, "Metadata", "aws:asset:path") ??
+    writtenString(declaration, "Properties", "TemplateURL") ??
+    writtenString(declaration, "Properties", "Location");
+  return localPath(parent.file, location);
+}
+
+export interface Read {
+  /** One for each YAML document. */
+  readonly documents: readonly Value[];
+  readonly problem?: Problem | undefined;
+}
+
+/** A template or a fragment of one, in JSON or YAML whatever its name. */
+export function readDocuments(file: SourceFile): Read {
+  const source = fileText(file);
+  const json = /^\s*(?:[{[]|\/[/*])/.test(file.text) ? parseJson(source, { lenient: true }) : undefined;
+  if (json !== undefined && json.problem === undefined) return { documents: [json.value] };
+  const { documents, problems } = parseYaml(source, { tagged: longForm });
+  if (problems.length === 0) return { documents: documents.length === 0 ? [NULL] : documents };
+  return { documents, problem: json?.problem ?? problems[0] };
+}

@@ -1,0 +1,77 @@
+import type { Workspace } from "../../source/workspace.ts";
+import { LimitError } from "../../value/limits.ts";
+import { lineSpan } from "../../value/span.ts";
+import type { SourceFile } from "../../value/span.ts";
+import type { Value } from "../../value/value.ts";
+import { whyRewritten, whyUnrendered } from "./foreign.ts";
+import { expandIncludes } from "./include/expand.ts";
+import { written, writtenEntries } from "./syntax.ts";
+import { nestedPath, readDocuments } from "./template.ts";
+import type { Template } from "./template.ts";
+
+/** Runs `work`, and reports a limit that it passes against the file. */
+export function withinLimits<T>(workspace: Workspace, file: SourceFile, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof LimitError)) throw error;
+    workspace.fail(lineSpan(file, 1), error.message);
+    return undefined;
+  }
+}
+
+/** Reads each template once, when it is first needed. */
+export class Templates {
+  /** The paths of the files that templates include. */
+  readonly included = new Set<string>();
+  readonly #workspace: Workspace;
+  readonly #byPath = new Map<string, readonly Template[]>();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  /** The templates in a file: one, unless it has several YAML documents. */
+  in(file: SourceFile): readonly Template[] {
+    let templates = this.#byPath.get(file.path);
+    if (templates === undefined) {
+      templates = withinLimits(this.#workspace, file, () => this.#read(file)) ?? [];
+      this.#byPath.set(file.path, templates);
+    }
+    return templates;
+  }
+
+  nested(parent: Template, declaration: Value): Template | undefined {
+    const path = nestedPath(parent, declaration);
+    const file = path === undefined ? undefined : this.#workspace.read(path);
+    return file && this.in(file)[0];
+  }
+
+  #read(file: SourceFile): Template[] {
+    const workspace = this.#workspace;
+    const { documents, problem } = readDocuments(file);
+    if (problem !== undefined) {
+      const reason = whyUnrendered(file);
+      if (reason === undefined) workspace.fail(problem.span ?? lineSpan(file, 1), problem.message);
+      else workspace.skip(file.path, reason);
+    }
+    return documents.flatMap((document) => {
+      const keys = ["Resources", "AWSTemplateFormatVersion", "Fn::Merge", "Fn::DeepMerge"];
+      if (keys.every((key) => written(document, key) === undefined)) return [];
+      const body = expandIncludes(document, file, workspace, this.included);
+      const resources = written(body, "Resources");
+      const reason = whyRewritten(body);
+      if (reason !== undefined) workspace.skip(file.path, reason);
+      if (reason !== undefined || resources === undefined || resources.kind === "list") return [];
+      workspace.used(file);
+      const isPartial =
+        resources.kind !== "dict" ||
+        resources.open !== undefined ||
+        written(body, "Modules") !== undefined ||
+        writtenEntries(resources).some(
+          ({ value }) => written(value, "Type")?.kind !== "text" && value.kind !== "list",
+        );
+      return [{ file, body, isPartial }];
+    });
+  }
+}
