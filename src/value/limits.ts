@@ -10,6 +10,12 @@ export const limits = {
   nesting: 200,
   /** Nodes in a YAML document once its aliases are expanded. */
   yamlNodes: 2_000_000,
+  /** Levels of Kustomize bases and components. */
+  kustomizeDepth: 64,
+  /** Uses of components in one Kustomize overlay. */
+  kustomizeComponents: 1000,
+  /** Objects that bear on identity in one Kustomize overlay. */
+  kustomizeObjects: 20_000,
   /** Options of one guarded choice; more make the value unknown. */
   choices: 32,
   /** Terms in one logical formula; more make it unknown. */

@@ -1,8 +1,8 @@
-import { entryOf, get } from "../../value/access.ts";
+import { entryOf, memberHole } from "../../value/access.ts";
 import { mapChoice } from "../../value/choice.ts";
 import { text } from "../../value/text.ts";
-import { dict, list } from "../../value/value.ts";
-import type { Dict, Value } from "../../value/value.ts";
+import { dict, hole, lazyEntry, list } from "../../value/value.ts";
+import type { Dict, Hole, Single, Value } from "../../value/value.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -12,21 +12,50 @@ export function withMember(parent: Dict, key: string, value: Value | undefined):
   if (value === undefined) return { ...parent, entries: parent.entries.filter((entry) => entry !== old) };
   const entry = { key: old?.key ?? text(key, value.span), value };
   const entries =
-    old === undefined ? [...parent.entries, entry] : parent.entries.map((e) => (e === old ? entry : e));
+    old === undefined
+      ? [...parent.entries, entry]
+      : parent.entries.map((each) => (each === old ? entry : each));
   return { ...parent, entries };
 }
 
-/** The value with `member` at a path, and what is missing on the way made. What is unknown stays so. */
+function asDict(value: Single): Dict {
+  if (value.kind === "dict") return value;
+  return { ...dict([], value.span), open: value.kind === "unknown" ? value.hole : undefined };
+}
+
+/** The value with `member` at a path. What is missing on the way is made, and what was unknown there stays open. */
 export function withAt(parent: Value | undefined, [key, ...rest]: Path, member: Value): Value {
   if (key === undefined) return member;
   return mapChoice(parent ?? dict([], member.span), (single) => {
-    if (single.kind === "unknown") return single;
-    const child = withAt(get(single, key), rest, member);
-    if (typeof key === "string")
-      return withMember(single.kind === "dict" ? single : dict([], member.span), key, child);
-    const { items, ...marks } = single.kind === "list" ? single : list([], member.span);
-    return { ...marks, items: items.toSpliced(key, 1, child) };
+    if (typeof key === "number") {
+      if (single.kind === "unknown") return single;
+      const old = single.kind === "list" ? single : list([], member.span);
+      return { ...old, items: old.items.toSpliced(key, 1, withAt(old.items[key], rest, member)) };
+    }
+    const old = asDict(single);
+    const child = entryOf(old, key)?.value ?? (old.open && { ...dict([]), open: memberHole(old.open, key) });
+    return withMember(old, key, withAt(child, rest, member));
   });
+}
+
+/** Changes a value and everything in it, the members of a dict only when they are read. */
+export function mapDeep(value: Value, change: (single: Single) => Value): Value {
+  return mapChoice(value, (single) => {
+    if (single.kind === "list")
+      return change({ ...single, items: single.items.map((item) => mapDeep(item, change)) });
+    if (single.kind !== "dict") return change(single);
+    const entries = single.entries.map((entry) =>
+      lazyEntry(entry.key, () => mapDeep(entry.value, change), entry.span),
+    );
+    return change({ ...single, entries });
+  });
+}
+
+/** The value as a part of something larger: each list and dict in it may have further members. */
+export function opened(value: Value, { label }: Pick<Hole, "label">): Value {
+  return mapDeep(value, (single) =>
+    single.kind === "dict" || single.kind === "list" ? { ...single, open: hole(label) } : single,
+  );
 }
 
 /** Computes a value when it is first asked for. */

@@ -5,7 +5,7 @@ import { text } from "../../value/text.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Wanted } from "../resource.ts";
 import { documentSpans, readDocument, textAt } from "./documents.ts";
-import { once } from "./edit.ts";
+import { once, withAt } from "./edit.ts";
 
 export interface ObjectName {
   readonly name: Text | undefined;
@@ -22,6 +22,23 @@ export interface Manifest extends ObjectName {
   readonly earlier: readonly ObjectName[];
   /** Its body holds more than what is written at `span`. */
   readonly edited?: boolean | undefined;
+}
+
+/** The body under the name that the object has now. */
+export function currentBody({ body, name, namespace }: Manifest): Value {
+  const named = name === undefined ? body() : withAt(body(), ["metadata", "name"], name);
+  return namespace === undefined ? named : withAt(named, ["metadata", "namespace"], namespace);
+}
+
+export function renamed(manifest: Manifest, change: Partial<ObjectName>): Manifest {
+  const { name, namespace, earlier } = manifest;
+  return { ...manifest, ...change, earlier: [...earlier, { name, namespace }] };
+}
+
+/** The object with its body changed, once that is read. A change that may rename it is made at once. */
+export function edited(manifest: Manifest, change: (body: Value) => Value, mayRename = false): Manifest {
+  const result = { ...manifest, edited: true, body: once(() => change(currentBody(manifest))) };
+  return mayRename ? renamed(result, nameIn(result.body())) : result;
 }
 
 export function groupOf({ apiVersion }: Pick<Manifest, "apiVersion">): string {
@@ -82,13 +99,23 @@ function plainName(written: string, { file, start }: Span): ObjectName | undefin
   return { name: found["name"], namespace: found["namespace"] };
 }
 
+/** Whether `kind` is a key of the document's outermost map, however that is indented, quoted or bracketed. */
+function mayBeObject(written: string): boolean {
+  const [, indent = "", first] = /^(?:--- +)?( *)(?!---)([^\s#%])/m.exec(written) ?? [];
+  return first === "{" || first === "[" || new RegExp(`^${indent}["']?kind["']? *:`, "m").test(written);
+}
+
 function readManifest(workspace: Workspace, span: Span, wanted: Wanted): Manifest[] {
   const written = textAt(span);
   const kind = KIND.exec(written)?.[1];
   const apiVersion = API_VERSION.exec(written)?.[1];
   const body = once(() => readDocument(workspace, span));
-  if (kind === undefined || apiVersion === undefined || kind.endsWith("List"))
-    return mentionsWanted(written, wanted) ? manifestsIn(body(), span) : [];
+  if (kind === undefined || apiVersion === undefined || kind.endsWith("List")) {
+    const found = mayBeObject(written) && mentionsWanted(written, wanted) ? manifestsIn(body(), span) : [];
+    if (found.length > 0 || kind === "List") workspace.used(span.file);
+    return found;
+  }
+  workspace.used(span.file);
   if (!wanted(typeOf({ apiVersion, kind }))) return [];
   // A suppression comment stands above the first key, so the span starts there.
   const start = span.start + Math.max(written.search(/^[\w"']/m), 0);

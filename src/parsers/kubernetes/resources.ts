@@ -1,13 +1,14 @@
 import { DNS_NAME_SHAPE, unknownAccount, unknownRegion } from "../../iam/arn.ts";
 import type { Deployment } from "../../source/site.ts";
 import type { Workspace } from "../../source/workspace.ts";
+import type { Span } from "../../value/span.ts";
 import { fromPieces, show } from "../../value/text.ts";
 import { hole } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Resource } from "../resource.ts";
 import { textAt } from "./documents.ts";
-import { once, withAt } from "./edit.ts";
-import { typeOf } from "./manifest.ts";
+import { once } from "./edit.ts";
+import { currentBody, typeOf } from "./manifest.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** The namespace of what names none. It is chosen at apply time, once for a deployment. */
@@ -15,17 +16,15 @@ export function unknownNamespace({ id }: Deployment): Text {
   return fromPieces([hole("namespace", `namespace:${id}`, DNS_NAME_SHAPE)]);
 }
 
-/** The body under the name that the object has now. */
-export function currentBody({ body, name, namespace }: Manifest): Value {
-  const named = name === undefined ? body() : withAt(body(), ["metadata", "name"], name);
-  return namespace === undefined ? named : withAt(named, ["metadata", "namespace"], namespace);
+/** A base deploys where its overlay does. */
+export function settingsPath({ root }: Deployment, { file }: Span): string {
+  return file.path === root || file.path.startsWith(`${root}/`) ? file.path : `${root}/kustomization.yaml`;
 }
 
 export function toResources(
   workspace: Workspace,
   deployment: Deployment,
   manifests: readonly Manifest[],
-  settingsPath?: string,
 ): Resource[] {
   const counts = new Map<string, number>();
   return manifests.map((manifest) => {
@@ -36,7 +35,7 @@ export function toResources(
     counts.set(title, count);
     const attributes = once(() => {
       const body = currentBody({ ...manifest, namespace: namespace ?? unknownNamespace(deployment) });
-      if (body.kind === "unknown") deployment.incomplete = true;
+      if (manifest.body().kind === "unknown") deployment.incomplete = true;
       return body;
     });
     const isAsWritten = manifest.edited !== true && manifest.earlier.length === 0;
@@ -47,7 +46,7 @@ export function toResources(
       span,
       guard: true,
       deployment,
-      account: workspace.settings(settingsPath ?? span.file.path).account ?? unknownAccount(deployment.id),
+      account: workspace.settings(settingsPath(deployment, span)).account ?? unknownAccount(deployment.id),
       region: unknownRegion(deployment.id),
       get attributes(): Value {
         return attributes();

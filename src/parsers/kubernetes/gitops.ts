@@ -1,0 +1,139 @@
+import { posix } from "node:path";
+import type { Workspace } from "../../source/workspace.ts";
+import { asText, collect, get, record, stringAt } from "../../value/access.ts";
+import { toTruth } from "../../value/choice.ts";
+import { marked } from "../../value/marks.ts";
+import { concat, fromPieces } from "../../value/text.ts";
+import type { Assumption } from "../../value/truth.ts";
+import { isHole } from "../../value/value.ts";
+import type { Single, Value } from "../../value/value.ts";
+import { mapDeep } from "./edit.ts";
+import { mapManifests } from "./kustomize/bundle.ts";
+import type { Bundle } from "./kustomize/bundle.ts";
+import { edited, typeOf } from "./manifest.ts";
+import type { Manifest } from "./manifest.ts";
+
+const FLUX_KUSTOMIZATION = "kustomize.toolkit.fluxcd.io/Kustomization";
+const FLUX_REPOSITORY = "source.toolkit.fluxcd.io/GitRepository";
+export const ARGO_APPLICATION = "argoproj.io/Application";
+export const GITOPS_TYPES: readonly string[] = [FLUX_KUSTOMIZATION, FLUX_REPOSITORY, ARGO_APPLICATION];
+
+/** A folder of this repository that Flux or Argo CD deploys, and what they change on the way. */
+export interface Delivery {
+  readonly by: Manifest;
+  readonly folder: string;
+  /** Whether the files of subfolders count, where the folder has no kustomization. */
+  readonly recurses: boolean;
+  /** In the fields of a kustomization. */
+  readonly changes: Value;
+  /** For the objects that name none. */
+  readonly defaultNamespace?: Value | undefined;
+  readonly variables?: Value | undefined;
+}
+
+export interface LocalPath {
+  readonly path: string;
+  readonly assumes: readonly Assumption[];
+}
+
+/** Where a path in the repository at `url` is on disk, unless that is another repository than the one that holds `from`. */
+export function localPath(
+  workspace: Workspace,
+  from: string,
+  path: string,
+  url: Value | undefined,
+): LocalPath | undefined {
+  const own = workspace.settings(from).repository?.literal?.toLowerCase();
+  const remote = stringAt(url)
+    ?.toLowerCase()
+    .replace(/(?:\.git)?\/?$/, "");
+  const local = posix.join(workspace.rootOf(from), path).replace(/\/$/, "");
+  if (own !== undefined && remote !== undefined) {
+    if (remote.endsWith(`/${own}`) || remote.endsWith(`:${own}`)) return { path: local, assumes: [] };
+    // A fork or a moved repository keeps its name.
+    if (posix.basename(remote) !== posix.basename(own)) return undefined;
+  } else if (!/\w/.test(path)) return undefined;
+  const message = `${path} means that path in this repository`;
+  return { path: local, assumes: [{ id: `local:${local}`, message, span: url?.span }] };
+}
+
+function fluxDelivery(workspace: Workspace, by: Manifest, others: readonly Manifest[]): Delivery[] {
+  const spec = get(by.body(), "spec");
+  const source = stringAt(spec, "sourceRef", "name");
+  if (spec === undefined || stringAt(spec, "sourceRef", "kind") !== "GitRepository") return [];
+  const path = get(spec, "path") === undefined ? "." : stringAt(spec, "path");
+  if (path === undefined) return [];
+  const from = by.span.file.path;
+  const repository = others.find(
+    (other) => typeOf(other) === FLUX_REPOSITORY && other.name?.literal === source,
+  );
+  // `flux bootstrap` gives this name to the repository that it writes to.
+  const local =
+    source === "flux-system"
+      ? { path: posix.join(workspace.rootOf(from), path).replace(/\/$/, ""), assumes: [] }
+      : localPath(workspace, from, path, get(repository?.body(), "spec", "url"));
+  if (local === undefined) return [];
+  const field = (...keys: string[]): Value | undefined => get(marked(spec, local), ...keys);
+  const changes = record({
+    namespace: field("targetNamespace"),
+    namePrefix: field("namePrefix"),
+    nameSuffix: field("nameSuffix"),
+    patches: field("patches"),
+    components: field("components"),
+    commonLabels: field("commonMetadata", "labels"),
+    commonAnnotations: field("commonMetadata", "annotations"),
+  });
+  return [{ by, folder: local.path, recurses: true, changes, variables: field("postBuild", "substitute") }];
+}
+
+function argoDeliveries(workspace: Workspace, by: Manifest): Delivery[] {
+  const spec = get(by.body(), "spec");
+  return collect(get(spec, "sources") ?? get(spec, "source")).flatMap(({ value: source }): Delivery[] => {
+    const path = stringAt(source, "path");
+    const local =
+      path === undefined ? undefined : localPath(workspace, by.span.file.path, path, get(source, "repoURL"));
+    const picksFiles = ["include", "exclude"].some((key) => get(source, "directory", key) !== undefined);
+    if (local === undefined || picksFiles || get(source, "plugin") !== undefined) return [];
+    if (workspace.list(local.path)?.includes("Chart.yaml") === true) return [];
+    const namespace = get(spec, "destination", "namespace");
+    return [
+      {
+        by,
+        folder: local.path,
+        recurses: toTruth(get(source, "directory", "recurse")) === true,
+        changes: marked(get(source, "kustomize") ?? record({}), local),
+        defaultNamespace: namespace && marked(namespace, local),
+      },
+    ];
+  });
+}
+
+export function deliveriesIn(workspace: Workspace, manifests: readonly Manifest[]): Delivery[] {
+  const repositories = manifests.filter((manifest) => typeOf(manifest) === FLUX_REPOSITORY);
+  return manifests
+    .flatMap((manifest) => {
+      if (typeOf(manifest) === FLUX_KUSTOMIZATION) return fluxDelivery(workspace, manifest, repositories);
+      return typeOf(manifest) === ARGO_APPLICATION ? argoDeliveries(workspace, manifest) : [];
+    })
+    .filter(({ folder }) => workspace.list(folder) !== undefined);
+}
+
+/** Fills in Flux's `${VARIABLE}`s. Those that `substitute` lacks may come from the cluster, and stay holes. */
+export function withVariables(bundle: Bundle, variables: Value | undefined): Bundle {
+  if (variables?.kind !== "dict") return bundle;
+  const fill = (single: Single): Value => {
+    if (single.kind !== "text" || single.literal !== undefined) return single;
+    const parts = single.pieces.map((piece) => {
+      if (!isHole(piece)) return fromPieces([piece]);
+      const name = /^\$\{(\w+)(?::?[-=].*)?\}$/.exec(piece.label)?.[1];
+      return (name === undefined ? undefined : asText(get(variables, name))) ?? piece;
+    });
+    return concat(parts, single.span);
+  };
+  return mapManifests(bundle, (manifest) => {
+    const isNamed = [manifest.name, manifest.namespace].every(
+      (part) => part === undefined || part.literal !== undefined,
+    );
+    return edited(manifest, (body) => mapDeep(body, fill), !isNamed);
+  });
+}

@@ -1,0 +1,55 @@
+import { posix } from "node:path";
+import type { Workspace } from "../../source/workspace.ts";
+import { get, record } from "../../value/access.ts";
+import type { SourceFile, Span } from "../../value/span.ts";
+import { list } from "../../value/value.ts";
+import type { Value } from "../../value/value.ts";
+import { documentSpans, readDocument } from "./documents.ts";
+import { once } from "./edit.ts";
+import type { Manifest } from "./manifest.ts";
+
+/** A chart that Kustomize inflates. It has `chart`, `releaseName` and `layers`: its values, lowest first. */
+export const HELM_CHART = "HelmChartInflation";
+/** A file of Helm values, with the same attributes. */
+export const HELM_VALUES = "HelmValues";
+
+/** Finds the role annotation, and near misses of it. */
+export const ROLE_KEY = /amazon(?:aws)?\W{1,3}com\W{1,3}\w{0,4}\W?role|annotations[\s\S]{0,200}role-arn/i;
+
+const OTHER_LANGUAGE = /^(?:kind|Resources|AWSTemplateFormatVersion|jobs|openapi|swagger|provider)\s*:/m;
+
+/** The documents of a values file, lowest first. Undefined if there is no such file. */
+export function readValues(workspace: Workspace, path: string): Value[] | undefined {
+  const file = workspace.read(path);
+  return file && documentSpans(file).map((span) => readDocument(workspace, span));
+}
+
+/** The name of the chart in a folder. */
+export function chartIn(workspace: Workspace, folder: string): Value | undefined {
+  return get(readValues(workspace, `${folder}/Chart.yaml`)?.[0], "name");
+}
+
+export function isChartTemplate(workspace: Workspace, path: string): boolean {
+  return [...path.matchAll(/\/templates(?=\/)/g)].some(
+    ({ index }) => workspace.list(path.slice(0, index))?.includes("Chart.yaml") === true,
+  );
+}
+
+/** A YAML file that is no manifest and annotates something with a role. Beside a chart, it lies over the chart's own. */
+export function valuesFile(workspace: Workspace, file: SourceFile): Manifest[] {
+  if (!ROLE_KEY.test(file.text) || OTHER_LANGUAGE.test(file.text)) return [];
+  workspace.used(file);
+  const span: Span = { file, start: 0, end: file.text.trimEnd().length };
+  const folder = posix.dirname(file.path);
+  const body = once(() => {
+    const chart = chartIn(workspace, folder);
+    const paths = new Set([...(chart === undefined ? [] : [`${folder}/values.yaml`]), file.path]);
+    return record(
+      { chart, layers: list([...paths].flatMap((path) => readValues(workspace, path) ?? [])) },
+      span,
+    );
+  });
+  return [
+    { apiVersion: "", kind: HELM_VALUES, name: undefined, namespace: undefined, span, body, earlier: [] },
+  ];
+}
