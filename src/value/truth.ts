@@ -92,6 +92,15 @@ export function any(truths: Iterable<Truth>): Truth {
   return combine("any", truths, itself);
 }
 
+/** Stops at the first item that fails for certain. */
+export function allOf<T>(items: Iterable<T>, test: (item: T) => Truth): Truth {
+  return combine("all", items, test);
+}
+
+export function anyOf<T>(items: Iterable<T>, test: (item: T) => Truth): Truth {
+  return combine("any", items, test);
+}
+
 export function and(left: Truth, right: Truth): Truth {
   if (left === true || right === false || left === right) return right;
   return right === true || left === false ? left : all([left, right]);
@@ -118,6 +127,19 @@ export function substitute(truth: Truth, replace: (atom: Atom) => Truth): Truth 
   if (truth.op === "atom") return replace(truth);
   if (truth.op === "not") return not(substitute(truth.of[0] ?? true, replace));
   return combine(truth.op, truth.of, (part) => substitute(part, replace));
+}
+
+/** `truth` if the assumptions hold, and open otherwise. */
+export function restingOn(assumes: readonly Assumption[] | undefined, truth: Truth): Truth {
+  const kept = suggested(assumes);
+  return kept === true ? truth : or(and(kept, truth), and(not(kept), open()));
+}
+
+/** An equality that is open, with the suggestion that it holds. */
+export function presuming(equality: Truth, assumption: Assumption): Truth {
+  return substitute(equality, (atom) =>
+    atom.suggested === undefined ? { ...atom, suggested: { holds: true, assumes: [assumption] } } : atom,
+  );
 }
 
 export function atomsOf(truth: Truth, into: Atom[] = []): Atom[] {

@@ -1,0 +1,116 @@
+import { BlockList, isIP } from "node:net";
+import { equals, matches } from "../value/compare.ts";
+import { holesOf } from "../value/text.ts";
+import { allOf, mergeAssumptions, open, restingOn } from "../value/truth.ts";
+import type { Truth } from "../value/truth.ts";
+import type { Text } from "../value/value.ts";
+import { parseArn } from "./arn.ts";
+
+export type OperandType = "String" | "Numeric" | "Date" | "Bool" | "Binary" | "IpAddress" | "Arn" | "Null";
+
+export interface Operator {
+  /** The name without qualifier and `IfExists`, as AWS spells it. */
+  readonly base: string;
+  readonly type: OperandType;
+  readonly negated: boolean;
+  readonly qualifier: "ForAllValues" | "ForAnyValue" | undefined;
+  readonly ifExists: boolean;
+  /** Whether a request's value matches one of the policy's, before any negation. */
+  readonly test: Test;
+}
+
+type Test = (expected: Text, actual: Text) => Truth;
+
+/** Matches an ARN field by field, so that a wildcard does not reach across fields. */
+export function matchesArn(pattern: Text, subject: Text): Truth {
+  const [expected, actual] = [parseArn(pattern), parseArn(subject)];
+  if (expected === undefined || actual === undefined) return matches(pattern, subject);
+  const fields = ["service", "resource", "account", "region", "partition"] as const;
+  return allOf(fields, (field) => matches(expected[field], actual[field]));
+}
+
+/** A test that needs both values whole. */
+function literally(test: (expected: string, actual: string) => boolean): Test {
+  return (expected, actual) => {
+    if (expected.literal === undefined || actual.literal === undefined) {
+      return open([...holesOf(expected), ...holesOf(actual)][0]?.label);
+    }
+    return restingOn(
+      mergeAssumptions([expected.assumes, actual.assumes]),
+      test(expected.literal, actual.literal),
+    );
+  };
+}
+
+export const parseNumber = (written: string): number =>
+  written.trim() === "" ? Number.NaN : Number(written);
+
+/** Milliseconds since 1970, from ISO 8601 or from seconds since then. */
+export function parseDate(written: string): number {
+  if (/^\d{5,}$/.test(written)) return Number(written) * 1000;
+  if (!/^\d{4}(?:-\d\d(?:-\d\d(?:T.+)?)?)?$/.test(written)) return Number.NaN;
+  return Date.parse(/T[\d:.]+$/.test(written) ? `${written}Z` : written);
+}
+
+function isInRange(range: string, address: string): boolean {
+  const [network = "", length] = range.split("/");
+  const version = isIP(network);
+  const most = version === 4 ? 32 : 128;
+  const bits = Number(length ?? most);
+  if (version === 0 || isIP(address) !== version || !Number.isInteger(bits) || bits < 0 || bits > most)
+    return false;
+  const family = version === 4 ? "ipv4" : "ipv6";
+  const ranges = new BlockList();
+  ranges.addSubnet(network, bits, family);
+  return ranges.check(address, family);
+}
+
+type Row = readonly [name: string, negation: string | undefined, type: OperandType, test: Test];
+
+function ordered(type: "Numeric" | "Date", parse: (written: string) => number): Row[] {
+  const by = (accepts: (difference: number) => boolean): Test =>
+    literally((expected, actual) => accepts(parse(actual) - parse(expected)));
+  return [
+    [`${type}Equals`, `${type}NotEquals`, type, by((difference) => difference === 0)],
+    [`${type}LessThan`, undefined, type, by((difference) => difference < 0)],
+    [`${type}LessThanEquals`, undefined, type, by((difference) => difference <= 0)],
+    [`${type}GreaterThan`, undefined, type, by((difference) => difference > 0)],
+    [`${type}GreaterThanEquals`, undefined, type, by((difference) => difference >= 0)],
+  ];
+}
+
+const ignoringCase: Test = (expected, actual) => equals(expected, actual, { ignoreCase: true });
+
+const ROWS: readonly Row[] = [
+  ["StringEquals", "StringNotEquals", "String", equals],
+  ["StringEqualsIgnoreCase", "StringNotEqualsIgnoreCase", "String", ignoringCase],
+  ["StringLike", "StringNotLike", "String", matches],
+  ["ArnEquals", "ArnNotEquals", "Arn", matchesArn],
+  ["ArnLike", "ArnNotLike", "Arn", matchesArn],
+  ["Bool", undefined, "Bool", ignoringCase],
+  ["Null", undefined, "Null", ignoringCase],
+  ["BinaryEquals", undefined, "Binary", equals],
+  ["IpAddress", "NotIpAddress", "IpAddress", literally(isInRange)],
+  ...ordered("Numeric", parseNumber),
+  ...ordered("Date", parseDate),
+];
+
+const BY_NAME = new Map(
+  ROWS.flatMap(([name, negation, type, test]) =>
+    [name, ...(negation === undefined ? [] : [negation])].map(
+      (base) => [base.toLowerCase(), { base, type, test, negated: base === negation }] as const,
+    ),
+  ),
+);
+
+export const OPERATOR_NAMES: readonly string[] = [...BY_NAME.values()].map(({ base }) => base);
+
+/** Undefined if IAM has no such operator. */
+export function parseOperator(written: string): Operator | undefined {
+  const [, forAll, forAny, name = "", suffix] =
+    /^(?:(forallvalues:)|(foranyvalue:))?(.*?)(ifexists)?$/s.exec(written.toLowerCase()) ?? [];
+  const found = BY_NAME.get(name);
+  const qualifier =
+    forAll === undefined ? (forAny === undefined ? undefined : "ForAnyValue") : "ForAllValues";
+  return found && { ...found, qualifier, ifExists: suffix !== undefined };
+}

@@ -1,0 +1,90 @@
+import { matches } from "../value/compare.ts";
+import { and, anyOf, every, not, or, some } from "../value/truth.ts";
+import type { Guarded, Truth } from "../value/truth.ts";
+import type { Text } from "../value/value.ts";
+import { matchesWildcard } from "../value/wildcard.ts";
+import { conditionHolds, expanded } from "./conditions.ts";
+import type { Context } from "./context.ts";
+import { matchesArn } from "./operators.ts";
+import type { Clause, Statement } from "./policy.ts";
+import type { Match, Requester } from "./principals.ts";
+
+export interface Request {
+  readonly requester: Requester;
+  readonly action: string;
+  readonly resource: Text;
+  /** The account that owns the resource. */
+  readonly resourceAccount: Text;
+  readonly context: Context;
+}
+
+function covers<T>(clauses: readonly Clause<T>[], test: (clause: Clause<T>) => Truth): Truth {
+  return anyOf(clauses, (clause) => and(clause.guard, clause.negated ? not(test(clause)) : test(clause)));
+}
+
+/** AWS's managed policies list thousands of actions, so the certain ones are matched as plain strings. */
+interface ActionIndex {
+  readonly exact: ReadonlySet<string>;
+  readonly patterns: readonly string[];
+  readonly uncertain: readonly Guarded<Text>[];
+}
+
+const actionIndexes = new WeakMap<Clause<Text>, ActionIndex>();
+
+function indexActions(clause: Clause<Text>): ActionIndex {
+  const index = { exact: new Set<string>(), patterns: [] as string[], uncertain: [] as Guarded<Text>[] };
+  for (const item of clause.items) {
+    const { literal, assumes } = item.value;
+    if (item.guard !== true || literal === undefined || assumes !== undefined) index.uncertain.push(item);
+    else if (/[*?]/.test(literal)) index.patterns.push(literal.toLowerCase());
+    else index.exact.add(literal.toLowerCase());
+  }
+  actionIndexes.set(clause, index);
+  return index;
+}
+
+export function coversAction(statement: Statement, action: string): Truth {
+  const name = action.toLowerCase();
+  return covers(statement.actions, (clause) => {
+    const { exact, patterns, uncertain } = actionIndexes.get(clause) ?? indexActions(clause);
+    if (exact.has(name) || patterns.some((pattern) => matchesWildcard(pattern, name))) return true;
+    return some(uncertain, (pattern) => matches(pattern, name, { ignoreCase: true }));
+  });
+}
+
+export function coversResource(statement: Statement, resource: Text, context: Context): Truth {
+  return covers(statement.resources, ({ items }) =>
+    some(statement.hasVariables ? expanded(items, context) : items, (pattern) =>
+      matchesArn(pattern, resource),
+    ),
+  );
+}
+
+export function conditionsHold({ conditions, hasVariables }: Statement, context: Context): Truth {
+  return every(conditions, (condition) => conditionHolds(condition, context, hasVariables));
+}
+
+export const anyMatch = ({ account, named, direct }: Match): Truth => or(account, or(named, direct));
+
+export function coversRequester(statement: Statement, requester: Requester): Match {
+  const clauses = statement.principals.map((clause) => ({
+    ...clause,
+    items: clause.items.map(({ guard, value }) => ({ guard, value: requester.match(value) })),
+  }));
+  const positive = clauses.filter(({ negated }) => !negated);
+  const by = (how: keyof Match): Truth => covers(positive, ({ items }) => some(items, (match) => match[how]));
+  const unlisted = covers(
+    clauses.filter(({ negated }) => negated),
+    ({ items }) => some(items, anyMatch),
+  );
+  return { account: by("account"), named: by("named"), direct: or(by("direct"), unlisted) };
+}
+
+/** Whether a statement concerns the request, its principals and effect aside. Only a trust policy may omit `Resource`. */
+export function applies(statement: Statement, request: Request, isOnResource: boolean): Truth {
+  const action = and(statement.guard, coversAction(statement, request.action));
+  if (action === false) return false;
+  const implied = isOnResource && statement.resources.length === 0;
+  const scope = and(action, implied || coversResource(statement, request.resource, request.context));
+  return scope === false ? false : and(scope, conditionsHold(statement, request.context));
+}
