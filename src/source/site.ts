@@ -12,6 +12,8 @@ export interface Deployment {
   readonly variant?: string | undefined;
   /** Manifests and workflows can refer to a role by name alone, so an equal name is proof for them. */
   readonly kind: "stack" | "manifests" | "workflow";
+  /** It is a plan or state, whose lines are never shown, so messages must give addresses. */
+  readonly unquoted?: boolean | undefined;
   /** Part of it could not be read, so what it lacks proves nothing. May be set while it is being read. */
   incomplete?: boolean | undefined;
 }

@@ -86,4 +86,11 @@ export interface OidcProvider extends Named {
   readonly audiences: Value | undefined;
 }
 
-export type IamFact = Identity | PolicyFact | Attachment | ExclusiveList | Membership | OidcProvider;
+/** Something that could not be looked into, such as a remote module, and may attach policies to what it is given. */
+export interface Opaque {
+  readonly kind: "opaque";
+  readonly site: Site;
+  readonly inputs: Value;
+}
+
+export type IamFact = Opaque | Identity | PolicyFact | Attachment | ExclusiveList | Membership | OidcProvider;

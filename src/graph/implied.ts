@@ -1,0 +1,116 @@
+import { parseIamArn } from "../iam/arn.ts";
+import { listed } from "../iam/policy.ts";
+import type { Statement } from "../iam/policy.ts";
+import { hasType } from "../iam/principals.ts";
+import { coversAction } from "../iam/statement.ts";
+import { isLikely } from "../value/decide.ts";
+import { append } from "../value/group.ts";
+import { outline } from "../value/text.ts";
+import { all, any } from "../value/truth.ts";
+import type { Assumption, Guarded } from "../value/truth.ts";
+import { unknown } from "../value/value.ts";
+import { joinIdentity } from "./calls.ts";
+import type { Identity } from "./facts/iam.ts";
+import type { RelationshipFact } from "./facts/relationship.ts";
+import { groupsOf, isSure, policies } from "./grants.ts";
+import { query } from "./graph.ts";
+import type { Graph } from "./graph.ts";
+import { describeIdentity } from "./names.ts";
+
+const actionsOf = ({ actions }: Statement): string[] =>
+  listed(actions).map(({ value }) => outline(value).toLowerCase());
+
+const allowsAssuming = (statement: Statement): boolean =>
+  isLikely(statement.allows) &&
+  coversAction(statement, "sts:AssumeRole") !== false &&
+  actionsOf(statement).some((action) => action.startsWith("sts:"));
+
+const membersByGroup = query((graph) => {
+  const members = new Map<Identity, Guarded<Identity>[]>();
+  for (const user of graph.facts("identity")) {
+    for (const { guard, value } of groupsOf(graph, user)) append(members, value, { guard, value: user });
+  }
+  return members;
+});
+
+/** A policy says nothing of the request, which may carry any ExternalId. */
+const anyExternalId = (): RelationshipFact["externalId"] => unknown("the ExternalId that the caller sends");
+
+function describeCallers([first, ...rest]: readonly Identity[]): string {
+  const others = rest.length === 0 ? "" : ` (or any other of the ${rest.length + 1} holders of its policy)`;
+  return first === undefined ? "" : describeIdentity(first) + others;
+}
+
+/** A statement that grants `sts:AssumeRole` on one exact role says that its holders mean to assume it. */
+export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> {
+  for (const { fact, use, holders } of policies(graph)) {
+    const statements = use === "identity" ? fact.policy.statements.filter(allowsAssuming) : [];
+    if (statements.length === 0) continue;
+    const callers = holders
+      .flatMap((holder) =>
+        holder.value.type === "group" ? (membersByGroup(graph).get(holder.value) ?? []) : [holder],
+      )
+      .filter(({ guard }) => isSure(guard));
+    if (callers.length === 0) continue;
+    const identities = [...new Set(callers.map(({ value }) => value))];
+    for (const statement of statements) {
+      const hasOtherUse = actionsOf(statement).some((action) => !action.startsWith("sts:"));
+      const meant: Assumption = {
+        id: "meant for sts",
+        message: "the statement lists the role for sts:AssumeRole, not for its other actions",
+      };
+      for (const { guard, value: role } of listed(statement.resources)) {
+        if (parseIamArn(role)?.type !== "role" || /[*?]|\$\{/.test(outline(role))) continue;
+        yield {
+          kind: "relationship",
+          site: fact.site,
+          caller: {
+            type: "identity",
+            label: describeCallers(identities),
+            candidates: identities.map(({ arn }) => arn),
+          },
+          role,
+          guard: all([
+            statement.guard,
+            guard,
+            coversAction(statement, "sts:AssumeRole"),
+            any(callers.map((caller) => caller.guard)),
+          ]),
+          assumes: hasOtherUse ? [meant] : undefined,
+          externalId: anyExternalId(),
+        };
+      }
+    }
+  }
+}
+
+/** A trust policy that names a declared role or user suggests that it makes the call. */
+export function* suggestedRelationships(
+  graph: Graph,
+  isStated: (caller: Identity, role: Identity) => boolean,
+): Iterable<RelationshipFact> {
+  for (const role of graph.facts("identity")) {
+    for (const statement of (role.trust?.statements ?? []).filter(allowsAssuming)) {
+      for (const { guard, value: principal } of listed(statement.principals)) {
+        const callers =
+          hasType(principal, "AWS") === true && parseIamArn(principal.id)
+            ? joinIdentity(graph, principal.id, role.site).map(({ target }) => target)
+            : [];
+        const [caller] = callers;
+        if (caller === undefined || callers.some((each) => each === role || isStated(each, role))) continue;
+        yield {
+          kind: "relationship",
+          site: role.site,
+          caller: { type: "identity", label: describeIdentity(caller), candidates: [principal.id] },
+          role: role.arn,
+          span: principal.id.span,
+          guard: all([statement.guard, guard]),
+          assumes: [
+            { id: "named in trust", message: "it makes the call that the trust policy names it for" },
+          ],
+          externalId: anyExternalId(),
+        };
+      }
+    }
+  }
+}

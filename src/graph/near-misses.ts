@@ -1,0 +1,149 @@
+import { parseIamArn } from "../iam/arn.ts";
+import { listed } from "../iam/policy.ts";
+import { hasType } from "../iam/principals.ts";
+import { areAlternatives } from "../source/site.ts";
+import type { Site } from "../source/site.ts";
+import { texts } from "../value/access.ts";
+import { equals } from "../value/compare.ts";
+import { isUnlikely } from "../value/decide.ts";
+import { append } from "../value/group.ts";
+import { editDistance } from "../value/nearest.ts";
+import type { Span } from "../value/span.ts";
+import { outline } from "../value/text.ts";
+import { and } from "../value/truth.ts";
+import type { Truth } from "../value/truth.ts";
+import { identityOf } from "../value/value.ts";
+import type { Text } from "../value/value.ts";
+import type { Identity } from "./facts/iam.ts";
+import { query } from "./graph.ts";
+import type { Graph } from "./graph.ts";
+import { distinctiveWords, join, namesakes, wordingOf } from "./join.ts";
+import type { Wording } from "./join.ts";
+import { relationships } from "./relationships.ts";
+
+/** A place that names a role. */
+interface Mention {
+  readonly site: Site;
+  readonly guard: Truth;
+  readonly reference: Text;
+  readonly span: Span | undefined;
+  /** The subject of the token that is to assume it. */
+  readonly subject?: Text | undefined;
+}
+
+/** A mention of a role that is not declared, beside a declared role that it was probably meant for. */
+export interface NearMiss extends Mention {
+  readonly wording: Wording;
+  readonly role: Identity;
+  /** `subject`: the role trusts this very caller, and has a related name. */
+  readonly differs: "path" | "case" | "spelling" | "subject";
+}
+
+function* mentions(graph: Graph): Iterable<Mention> {
+  for (const { fact, guard, roles } of relationships(graph)) {
+    if (roles.length > 0) continue;
+    const subject = fact.caller.type === "token" ? texts(fact.caller.subject)[0]?.value : undefined;
+    for (const option of texts(fact.role, guard)) {
+      yield {
+        site: fact.site,
+        guard: option.guard,
+        reference: option.value,
+        span: fact.span ?? option.value.span,
+        subject,
+      };
+    }
+  }
+  for (const { site, policy } of graph.facts("policy")) {
+    for (const statement of policy.statements) {
+      for (const { guard, value } of listed(statement.principals)) {
+        if (hasType(value, "AWS") !== true || parseIamArn(value.id) === undefined) continue;
+        yield { site, guard: and(statement.guard, guard), reference: value.id, span: value.id.span };
+      }
+    }
+  }
+  for (const { site, holder, guard = true } of graph.facts("attachment")) {
+    for (const option of holder?.type === "role" ? texts(holder.reference, guard) : []) {
+      yield { site, guard: option.guard, reference: option.value, span: option.value.span };
+    }
+  }
+}
+
+const wordsOf = (name: string): string[] => name.toLowerCase().split(/[^a-z\d]+/);
+
+/** One word has a slip of the pen, or only separators differ. Numbers and short words, such as `dev`, tell roles apart. */
+function isMisspelling(written: string, declared: string): boolean {
+  const [first, second] = [wordsOf(written), wordsOf(declared)];
+  if (first.join("") === second.join("")) return true;
+  const differing = first.flatMap((word, index) =>
+    word === second[index] ? [] : [[word, second[index] ?? ""] as const],
+  );
+  const [[word, other] = ["", ""], another] = differing;
+  if (first.length !== second.length || another !== undefined || Math.min(word.length, other.length) < 4)
+    return false;
+  return word.replaceAll(/\D/g, "") === other.replaceAll(/\D/g, "") && editDistance(word, other, 1) <= 1;
+}
+
+/** The name's letters, whole and with each one left out in turn: two names one slip apart share one of these. */
+function slipKeys(name: string): Set<string> {
+  const letters = wordsOf(name).join("").slice(0, 64);
+  return new Set([
+    letters,
+    ...Array.from(letters, (_, index) => letters.slice(0, index) + letters.slice(index + 1)),
+  ]);
+}
+
+const roleIndexes = query((graph) => {
+  const bySlip = new Map<string, Identity[]>();
+  const bySubject = new Map<string, Identity[]>();
+  const inUse = new Set(relationships(graph).flatMap(({ roles }) => roles));
+  for (const role of graph.facts("identity").filter(({ type }) => type === "role")) {
+    if (/[a-z]{4}/i.test(outline(role.name)))
+      for (const key of slipKeys(identityOf(role.name))) append(bySlip, key, role);
+    const subjects = (inUse.has(role) ? [] : (role.trust?.statements ?? []))
+      .flatMap(({ conditions }) => conditions)
+      .flatMap(({ value: { key, values } }) => (outline(key).endsWith(":sub") ? values : []));
+    for (const { value } of subjects) append(bySubject, identityOf(value), role);
+  }
+  return { bySlip, bySubject };
+});
+
+function likeliest(
+  graph: Graph,
+  { site, subject }: Mention,
+  wording: Wording,
+): Pick<NearMiss, "role" | "differs"> | undefined {
+  const mayMean = (role: Identity): boolean =>
+    !areAlternatives(role.site.deployment, site.deployment) &&
+    !isUnlikely(equals(wording.account, role.site.account));
+  const name = identityOf(wording.name);
+  const namesake = namesakes(graph, "role", wording.name).find(mayMean);
+  if (namesake !== undefined)
+    return { role: namesake, differs: identityOf(namesake.name) === name ? "path" : "case" };
+
+  const { bySlip, bySubject } = roleIndexes(graph);
+  const misspelt = [...slipKeys(name)]
+    .flatMap((key) => bySlip.get(key) ?? [])
+    .find((role) => mayMean(role) && isMisspelling(name, identityOf(role.name)));
+  if (misspelt !== undefined) return { role: misspelt, differs: "spelling" };
+
+  const words = distinctiveWords(wording.name);
+  const meant = (subject === undefined ? [] : (bySubject.get(identityOf(subject)) ?? [])).filter(mayMean);
+  const related = meant.find((role) => distinctiveWords(role.name).some((word) => words.includes(word)));
+  const allDiffer = meant.every((role) => isUnlikely(equals(role.name, wording.name)));
+  return related !== undefined && allDiffer ? { role: related, differs: "subject" } : undefined;
+}
+
+export const nearMisses = query((graph): readonly NearMiss[] =>
+  [...mentions(graph)].flatMap((mention) => {
+    const { reference, site } = mention;
+    const wording = wordingOf("role", reference, site);
+    if (
+      wording === undefined ||
+      /[*?]/.test(outline(reference)) ||
+      join(graph, "role", reference, site).length > 0
+    )
+      return [];
+    const found = likeliest(graph, mention, wording);
+    return found === undefined ? [] : [{ ...mention, wording, ...found }];
+  }),
+);

@@ -1,0 +1,76 @@
+import type { RelationshipFact } from "../../graph/facts/relationship.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { relationships } from "../../graph/relationships.ts";
+import type { Failure, Relationship } from "../../graph/relationships.ts";
+import { isUnlikely } from "../../value/decide.ts";
+import { groupBy } from "../../value/group.ts";
+import type { Label, Report } from "../rule.ts";
+import { explain } from "./explain.ts";
+
+type Kind = "session action" | "caller's side" | "service" | "service account" | "other caller";
+
+function kindOf({ caller }: RelationshipFact, { reason, isSessionAction }: Failure): Kind {
+  if (isSessionAction) return "session action";
+  if (reason.cause !== "audience" && reason.layer !== "resource") return "caller's side";
+  if (caller.type === "service") return "service";
+  return caller.type === "token" && caller.serviceAccount !== undefined ? "service account" : "other caller";
+}
+
+export const placeOf = (fact: RelationshipFact): Label["span"] =>
+  fact.span ?? fact.role.span ?? fact.site.span;
+
+/** The hops of a chain up to this one; nothing for a single call. */
+export function chainOf(fact: RelationshipFact): Label[] {
+  const hops: RelationshipFact[] = [];
+  for (let hop: RelationshipFact | undefined = fact; hop !== undefined; hop = hop.after) hops.unshift(hop);
+  return hops.length < 2
+    ? []
+    : hops.map((hop, index) => ({
+        span: placeOf(hop),
+        message: `hop ${index + 1}: ${hop.caller.label} assumes this role`,
+      }));
+}
+
+const doubt = ({ assumes, guard }: Relationship): number => assumes.length + Number(isUnlikely(guard));
+
+/** The broken relationships of one kind. All the resources that hand one role to one service share a finding. */
+export function* brokenOfKind(graph: Graph, kind: Kind): Iterable<Report> {
+  const broken = relationships(graph).filter(
+    ({ fact, failure }) => failure !== undefined && kindOf(fact, failure) === kind,
+  );
+  const causes = groupBy(broken, (relationship) => {
+    const { fact, failure } = relationship;
+    if (fact.caller.type !== "service" || failure === undefined) return relationship;
+    return [failure.role.site.deployment.id, failure.role.site.address, fact.caller.principals[0]].join("\n");
+  });
+  for (const sharing of causes.values()) {
+    const [first, ...others] = sharing.toSorted(
+      (a, b) => doubt(a) - doubt(b) || (a.fact.site.address < b.fact.site.address ? -1 : 1),
+    );
+    if (first?.failure === undefined) continue;
+    const { fact, failure, guard, assumes } = first;
+    const { here, there, help } = explain(fact, failure);
+    const lacking =
+      failure.isSessionAction && failure.reason.cause !== "audience"
+        ? `: ${failure.reason.action} is not allowed`
+        : "";
+    yield {
+      sites: [fact.site, failure.role.site, ...(failure.caller === undefined ? [] : [failure.caller.site])],
+      message: `${fact.caller.label} cannot assume ${describeIdentity(failure.role)}${lacking}`,
+      help,
+      at: { span: placeOf(fact), message: here },
+      related: [
+        there,
+        ...others.map((other) => ({
+          span: placeOf(other.fact),
+          message: `${other.fact.caller.label} fails too`,
+        })),
+      ],
+      flow: chainOf(fact),
+      guard,
+      assumes,
+      detail: fact.caller.type === "service" ? fact.caller.principals[0] : undefined,
+    };
+  }
+}

@@ -1,0 +1,51 @@
+import { describeIdentity } from "../../graph/names.ts";
+import { nearMisses } from "../../graph/near-misses.ts";
+import type { NearMiss } from "../../graph/near-misses.ts";
+import { parseIamArn } from "../../iam/arn.ts";
+import { equals } from "../../value/compare.ts";
+import { isCertain } from "../../value/decide.ts";
+import { show, text } from "../../value/text.ts";
+import type { Rule } from "../rule.ts";
+
+function describe({ role, wording, differs }: NearMiss): { difference: string; help: string } {
+  const path = show(parseIamArn(role.arn)?.path ?? text("/"));
+  const rename = `write ${show(role.name)}, unless another role of this name is managed elsewhere`;
+  return {
+    path: {
+      difference: `has the path ${path}, not ${show(wording.path ?? text("/"))}`,
+      help: `the path is part of the ARN: write role${path}${show(role.name)}`,
+    },
+    case: {
+      difference: "differs in letter case",
+      help: `write ${show(role.name)}: letter case matters in an ARN`,
+    },
+    spelling: { difference: "is spelt almost the same", help: rename },
+    subject: { difference: "trusts this very caller, and nothing uses it", help: rename },
+  }[differs];
+}
+
+export const unknownRole: Rule = {
+  name: "unknown-role",
+  level: "error",
+  concern: "relationship",
+  summary: "A reference narrowly misses a declared role.",
+  *check(graph) {
+    for (const miss of nearMisses(graph)) {
+      const { site, guard, span, role, wording, differs, reference } = miss;
+      const { difference, help } = describe(miss);
+      // Names are unique in an account whatever their path and case, so no other role can be meant.
+      const isProven =
+        (differs === "path" || differs === "case") && isCertain(equals(wording.account, role.site.account));
+      yield {
+        sites: [site, role.site],
+        level: isProven ? "error" : "warning",
+        message: `no declared role is ${show(reference)}; ${describeIdentity(role)} ${difference}`,
+        help,
+        at: { span, message: "this names no declared role" },
+        related: [{ span: role.nameSpan ?? role.site.span, message: "the role that was probably meant" }],
+        evidence: [reference, role.arn],
+        guard,
+      };
+    }
+  },
+};
