@@ -157,7 +157,7 @@ const FOUND_BY_NAME: Readonly<Record<string, Attributes>> = {
 };
 
 const COMPUTED = new Map<string, Attributes>(
-  Object.entries({
+  Object.entries<Attributes>({
     ...FOUND_BY_NAME,
     ...Object.fromEntries(Object.entries(FOUND_BY_NAME).map(([type, row]) => [`data.${type}`, row])),
     aws_iam_role: iam("role"),
@@ -212,7 +212,7 @@ const COMPUTED = new Map<string, Attributes>(
       name: (subject) => template`${argument(subject, "service_name")}.${URL_SUFFIX}`,
       suffix: () => concat([URL_SUFFIX]),
     },
-  } satisfies Record<string, Attributes>),
+  }),
 );
 
 /** The value as an attribute of the subject. A look-up creates nothing, so it refers to nothing. */
