@@ -14,6 +14,8 @@ export interface Deployment {
   readonly kind: "stack" | "manifests" | "workflow";
   /** It is a plan or state, whose lines are never shown, so messages must give addresses. */
   readonly unquoted?: boolean | undefined;
+  /** For a plan or state: the roots, of source or of other such files, that may describe the same resources. */
+  readonly twins?: ReadonlySet<string> | undefined;
   /** Part of it could not be read, so what it lacks proves nothing. May be set while it is being read. */
   incomplete?: boolean | undefined;
 }
@@ -42,5 +44,6 @@ export function nameOf(site: Site): string {
 }
 
 export function areAlternatives(first: Deployment, second: Deployment): boolean {
-  return first.root === second.root && first.id !== second.id;
+  if (first.root === second.root) return first.id !== second.id;
+  return first.twins?.has(second.root) === true || second.twins?.has(first.root) === true;
 }
