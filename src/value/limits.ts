@@ -46,6 +46,12 @@ export const limits = {
   templateDepth: 20,
   /** Nested stacks under one root template. */
   nestedStacks: 2500,
+  /** Instances that one `count`, `for_each` or `dynamic` block makes. */
+  instances: 10_000,
+  /** Resource and module instances in one Terraform deployment. */
+  deploymentInstances: 200_000,
+  /** Levels of Terraform modules calling modules. */
+  moduleDepth: 32,
 } as const;
 
 /** Input went past a limit. The message is for the user, and names the limit. */

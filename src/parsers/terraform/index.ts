@@ -1,3 +1,46 @@
-import type { Parser } from "../resource.ts";
+import type { Workspace } from "../../source/workspace.ts";
+import { not, suggested } from "../../value/truth.ts";
+import type { Resource, Wanted } from "../resource.ts";
+import { Outside } from "./deployment/inputs.ts";
+import { RootRun } from "./deployment/root-run.ts";
+import type { Project } from "./deployment/root-run.ts";
+import { findLayout } from "./deployment/roots.ts";
+import { Variants } from "./deployment/variants.ts";
+import { Library } from "./module/library.ts";
+import type { Module } from "./module/module.ts";
+import { resourcesOf } from "./resources.ts";
 
-export const parseTerraform: Parser = () => [];
+export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator<Resource> {
+  const library = new Library(workspace);
+  const { roots, called } = findLayout(workspace, library);
+  if (roots.length + called.length === 0) return;
+  const project: Project = { workspace, library, outside: new Outside(workspace), states: [] };
+  const variants = new Variants(workspace, library);
+  const reached = new Set<Module>();
+  const crashes: string[] = [];
+
+  function* evaluate(run: RootRun): Generator<Resource> {
+    try {
+      yield* resourcesOf(run.root, wanted, (module) => reached.add(module));
+    } catch (error) {
+      run.deployment.incomplete = true;
+      crashes.push(`${run.deployment.root}: ${error instanceof Error ? error.message : String(error)}`);
+    }
+  }
+
+  // Every deployment exists before any is evaluated, since one may read another's state.
+  const runs = roots.flatMap((root) =>
+    variants.of(root).map((variant, index) => new RootRun(project, root, variant, index)),
+  );
+  for (const run of runs) yield* evaluate(run);
+
+  // A module whose every call has no instances is checked as something that is switched off.
+  for (const module of called) {
+    if (reached.has(module)) continue;
+    const isOff = suggested([
+      { id: `off:${module.folder}`, message: "no call of the module is switched on" },
+    ]);
+    yield* evaluate(new RootRun(project, module, { files: [], contested: new Set() }, 0, not(isOff)));
+  }
+  if (crashes.length > 0) throw new Error(crashes.join("; "));
+}

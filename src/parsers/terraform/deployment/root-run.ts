@@ -1,0 +1,78 @@
+import type { Settings } from "../../../config/settings.ts";
+import type { Deployment } from "../../../source/site.ts";
+import type { Workspace } from "../../../source/workspace.ts";
+import { concat, text } from "../../../value/text.ts";
+import type { Truth } from "../../../value/truth.ts";
+import { hole } from "../../../value/value.ts";
+import type { Text, Value } from "../../../value/value.ts";
+import type { Files } from "../expression/scope.ts";
+import { filesFrom } from "../instance/files.ts";
+import { ModuleInstance } from "../instance/module-instance.ts";
+import type { Run } from "../instance/run.ts";
+import type { Library } from "../module/library.ts";
+import type { Module } from "../module/module.ts";
+import { blocksOf, constantOf } from "../module/section.ts";
+import { rootInputs } from "./inputs.ts";
+import type { Outside } from "./inputs.ts";
+import { remoteOutputs } from "./remote-state.ts";
+import type { Stateful } from "./remote-state.ts";
+import type { Variant } from "./variants.ts";
+
+/** What the deployments of a run share. */
+export interface Project {
+  readonly workspace: Workspace;
+  readonly library: Library;
+  readonly outside: Outside;
+  readonly states: Stateful[];
+}
+
+function workspaceOf({ backend }: Module, { configured }: Variant): string | undefined {
+  const [selector] = backend?.type === "cloud" ? blocksOf(backend, "workspaces") : [];
+  return configured?.workspace ?? (selector && constantOf(selector, "name"));
+}
+
+/** One root with one set of inputs. */
+export class RootRun implements Run {
+  readonly workspace: Workspace;
+  readonly library: Library;
+  readonly settings: Settings;
+  readonly deployment: Deployment;
+  readonly root: ModuleInstance;
+  readonly files: Files;
+  readonly workspaceName: Value;
+  readonly account: Text | undefined;
+  instances = 0;
+  readonly #states: readonly Stateful[];
+  readonly #state: Stateful;
+
+  /** `ordinal` tells it from the root's other deployments. */
+  constructor(project: Project, module: Module, variant: Variant, ordinal: number, guard: Truth = true) {
+    const { workspace, library, outside, states } = project;
+    const { folder } = module;
+    const id = `terraform:${folder}#${ordinal}`;
+    this.workspace = workspace;
+    this.library = library;
+    this.settings = workspace.settings(folder);
+    this.deployment = { id, root: folder, variant: variant.name, kind: "stack" };
+    this.files = filesFrom(workspace, folder);
+    const name = workspaceOf(module, variant);
+    this.workspaceName =
+      name === undefined ? concat([hole("terraform.workspace", `${id}:workspace`, { min: 1 })]) : text(name);
+    const ofFiles = variant.files.map(({ file }) => workspace.settings(file.path).account).findLast(Boolean);
+    this.account = variant.configured?.account ?? ofFiles ?? this.settings.account;
+    const inputs = rootInputs(module, variant, { workspace, outside, files: this.files, id });
+    this.root = new ModuleInstance(this, module, { inputs, guard });
+    this.#state = {
+      module,
+      environment: variant.environment,
+      workspace: name,
+      outputs: () => this.root.outputs(),
+    };
+    this.#states = states;
+    states.push(this.#state);
+  }
+
+  remoteOutputs(type: string, attributes: Value): Value | undefined {
+    return remoteOutputs(type, attributes, this.#state, this.#states);
+  }
+}

@@ -1,0 +1,90 @@
+import { record } from "../../../value/access.ts";
+import { optional, optionsOf } from "../../../value/choice.ts";
+import { isPossible } from "../../../value/decide.ts";
+import { groupBy } from "../../../value/group.ts";
+import { limits } from "../../../value/limits.ts";
+import type { Span } from "../../../value/span.ts";
+import { text } from "../../../value/text.ts";
+import { and, any, not, suggested } from "../../../value/truth.ts";
+import type { Truth } from "../../../value/truth.ts";
+import { hole, list, unknown } from "../../../value/value.ts";
+import type { Dict, Entry, Text, Value } from "../../../value/value.ts";
+import { blocksOf, namesOf } from "../module/section.ts";
+import type { Section } from "../module/section.ts";
+import { Cell } from "./cell.ts";
+import { everyMember } from "./expansion.ts";
+import type { Frame } from "./frame.ts";
+
+export const valueCell = (compute: () => Value): Cell<Value> =>
+  new Cell(compute, () => unknown("a value that does not depend on itself"));
+
+export function cellEntry(key: Text, compute: () => Value, span?: Span): Entry {
+  let cell: Cell<Value> | undefined;
+  return {
+    key,
+    span,
+    get value(): Value {
+      return (cell ??= valueCell(compute)).value;
+    },
+  };
+}
+
+function generate(dynamic: Section, frame: Frame): Value[] {
+  const [content] = blocksOf(dynamic, "content");
+  const collection = frame.argument(dynamic, "for_each");
+  if (content === undefined || collection === undefined) return [unknown("a complete dynamic block")];
+  const members = everyMember(collection);
+  if (members.length > limits.instances) {
+    frame.report(
+      `its for_each makes more than the limit of ${limits.instances} blocks`,
+      frame.locate(dynamic),
+    );
+    return [unknown("fewer blocks")];
+  }
+  const [iterator = dynamic.labels[0] ?? ""] = namesOf(dynamic.body.attributes.get("iterator")?.value);
+  // Members that a default lists are there only if it is kept, and otherwise others may be.
+  const listed = optionsOf(collection).filter(
+    ({ value }) =>
+      value.assumes !== undefined &&
+      (value.kind === "list" ? value.items : value.kind === "dict" ? value.entries : []).length > 0,
+  );
+  const differs: Truth = any(listed.map(({ guard, value }) => and(guard, not(suggested(value.assumes)))));
+  const block = { ...content, start: dynamic.start, end: dynamic.end };
+  const blocks = members.flatMap(({ guard: present, key, value }) => {
+    const guard = and(present, not(differs));
+    const inner = frame.bind(iterator, record({ key, value }), guard);
+    return isPossible(inner.guard) ? [optional(guard, evaluateBlock(block, inner))] : [];
+  });
+  return differs === false ? blocks : [...blocks, optional(differs, unknown("other values"))];
+}
+
+const typeOf = ({ type, labels }: Section): string => (type === "dynamic" ? (labels[0] ?? type) : type);
+
+/** A block's arguments, and a list of dicts for each type of nested block. Each is evaluated when it is read. */
+export function evaluateBlock(block: Section, outer: Frame, without?: ReadonlySet<string>): Dict {
+  const frame = outer.of(block);
+  const { attributes, blocks, incomplete } = block.body;
+  const entries: Entry[] = [];
+  for (const [name, argument] of attributes) {
+    if (without?.has(name) === true) continue;
+    const own = frame.of(argument);
+    const key = text(name, own.locate({ start: argument.start, end: argument.start + name.length }));
+    entries.push(cellEntry(key, () => frame.evaluate(argument), own.locate(argument.value)));
+  }
+  for (const [type, same] of groupBy(blocks, typeOf)) {
+    const [first] = same;
+    if (first === undefined || without?.has(type) === true || attributes.has(type)) continue;
+    const header = frame.of(first).locate({ start: first.start, end: first.headerEnd });
+    const items = (): Value[] =>
+      same.flatMap((nested) =>
+        nested.type === "dynamic" ? generate(nested, frame.of(nested)) : evaluateBlock(nested, frame),
+      );
+    entries.push(cellEntry(text(type, header), () => list(items(), header)));
+  }
+  return {
+    kind: "dict",
+    entries,
+    span: frame.locate(block),
+    open: incomplete ? hole("the rest of the block") : undefined,
+  };
+}

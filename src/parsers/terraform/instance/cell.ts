@@ -1,0 +1,72 @@
+/** Cells that may be under way on the stack. Past this, the deepest is computed first, from an empty stack. */
+const STACKED = 40;
+
+class Postponed extends Error {
+  readonly cell: Cell<unknown>;
+
+  constructor(cell: Cell<unknown>) {
+    super("a value is to be computed first");
+    this.cell = cell;
+  }
+}
+
+let depth = 0;
+
+/** Something that is computed once, on demand. A chain of any length costs a bounded stack. */
+export class Cell<T> {
+  readonly #compute: () => T;
+  readonly #circular: () => T;
+  #result: { readonly value: T } | undefined;
+  #isUnderWay = false;
+
+  /** `circular` stands in wherever the computation needs its own result. */
+  constructor(compute: () => T, circular: () => T) {
+    this.#compute = compute;
+    this.#circular = circular;
+  }
+
+  get value(): T {
+    if (this.#result !== undefined) return this.#result.value;
+    if (this.#isUnderWay) return this.#circular();
+    if (depth >= STACKED) throw new Postponed(this);
+    return depth === 0 ? this.#drive() : this.#run();
+  }
+
+  #run(): T {
+    this.#isUnderWay = true;
+    depth += 1;
+    try {
+      this.#result = { value: this.#compute() };
+      return this.#result.value;
+    } finally {
+      depth -= 1;
+      this.#isUnderWay = false;
+    }
+  }
+
+  #drive(): T {
+    const waiting: Cell<unknown>[] = [this];
+    try {
+      for (let cell = waiting.at(-1); cell !== undefined; cell = waiting.at(-1)) {
+        try {
+          cell.#run();
+          waiting.pop();
+        } catch (error) {
+          if (!(error instanceof Postponed)) throw error;
+          cell.#isUnderWay = true;
+          waiting.push(error.cell);
+        }
+      }
+    } finally {
+      for (const cell of waiting) cell.#isUnderWay = false;
+    }
+    return this.value;
+  }
+}
+
+/** The value under a key, made when it is first asked for. */
+export function cached<Key, T>(cache: Map<Key, T>, key: Key, make: () => T): T {
+  const known = cache.get(key) ?? make();
+  cache.set(key, known);
+  return known;
+}

@@ -1,0 +1,69 @@
+import { amend } from "../../../value/marks.ts";
+import type { Span } from "../../../value/span.ts";
+import { isHole, lazyEntry } from "../../../value/value.ts";
+import type { Dict, Single, Text, Value } from "../../../value/value.ts";
+import { isDownloaded } from "../module/library.ts";
+
+/**
+ * Values from a module that the user does not own, placed where the user can act: at their own text
+ * where a value holds some, and otherwise at `fallback`. `origin` is their call of the module.
+ */
+export class Placement {
+  readonly #origin: Span;
+  readonly #fallback: Span | undefined;
+
+  constructor(origin: Span, fallback: Span | undefined) {
+    this.#origin = origin;
+    this.#fallback = fallback;
+  }
+
+  #own(span: Span | undefined): Span | undefined {
+    const isCall =
+      span?.file === this.#origin.file && span.start >= this.#origin.start && span.end <= this.#origin.end;
+    return span === undefined || isCall || isDownloaded(span.file.path) ? undefined : span;
+  }
+
+  #text(value: Text): Text {
+    let last: Span | undefined;
+    const pieces = value.pieces.map((piece) => {
+      if (isHole(piece)) return piece;
+      const span = this.#own(piece.span);
+      if (piece.text !== "") last = span ?? last;
+      return span === piece.span ? piece : { ...piece, span };
+    });
+    // The pieces of an attribute lead to the resource's name, not to the reference.
+    const inner =
+      value.ref === undefined && value.decoded === undefined && this.#fallback !== undefined
+        ? last
+        : undefined;
+    const span = this.#own(value.span) ?? inner ?? this.#fallback;
+    return amend(value, {
+      pieces,
+      span,
+      decoded: value.decoded && new Placement(this.#origin, this.#origin).value(value.decoded),
+    });
+  }
+
+  dict(value: Dict): Dict {
+    const entries = value.entries.map((entry) =>
+      lazyEntry(this.#text(entry.key), () => this.value(entry.value), this.#own(entry.span)),
+    );
+    return { ...value, entries, shadowed: undefined, span: this.#own(value.span) ?? this.#fallback };
+  }
+
+  #single(value: Single): Single {
+    if (value.kind === "text") return this.#text(value);
+    if (value.kind === "dict") return this.dict(value);
+    if (value.kind !== "list") return { ...value, span: this.#own(value.span) ?? this.#fallback };
+    const items = value.items.map((item) => this.value(item));
+    const span = this.#own(value.span) ?? items.map((item) => this.#own(item.span)).find(Boolean);
+    return { ...value, items, span: span ?? this.#fallback };
+  }
+
+  value(value: Value): Value {
+    if (value.kind !== "choice") return this.#single(value);
+    const options = value.options.map(({ guard, value: option }) => ({ guard, value: this.#single(option) }));
+    const span = this.#own(value.span) ?? options.map((option) => this.#own(option.value.span)).find(Boolean);
+    return { ...value, options, span: span ?? this.#fallback };
+  }
+}

@@ -1,0 +1,104 @@
+import { choice } from "../../../value/choice.ts";
+import { isCertain, isPossible } from "../../../value/decide.ts";
+import type { SourceFile, Span } from "../../../value/span.ts";
+import { and } from "../../../value/truth.ts";
+import type { Truth } from "../../../value/truth.ts";
+import type { Value } from "../../../value/value.ts";
+import { evaluate } from "../expression/evaluate.ts";
+import type { Files, Resolved, Scope } from "../expression/scope.ts";
+import type { Expression, Range } from "../hcl/tree.ts";
+import type { Argument, Section } from "../module/section.ts";
+
+/** What the expressions of one module instance see. */
+export interface Namespace extends Omit<Scope, "locate"> {
+  /** In a module that the user does not own, their call of it, which stands for every place inside. */
+  readonly origin?: Span | undefined;
+}
+
+/** The value without the options that cannot arise where `guard` holds. */
+function restricted(value: Value, guard: Truth): Value {
+  if (guard === true || value.kind !== "choice") return value;
+  const options = value.options.filter((option) => isPossible(and(guard, option.guard)));
+  const [only, other] = options;
+  if (only !== undefined && other === undefined && (value.partial !== true || isCertain(only.guard, guard)))
+    return only.value;
+  return only === undefined || options.length === value.options.length
+    ? value
+    : choice(options, value.span, value.partial);
+}
+
+/** A place where expressions are evaluated: a file of a module instance, inside the blocks that bind `each` and the like. */
+export class Frame implements Scope {
+  readonly #namespace: Namespace;
+  readonly #file: SourceFile;
+  readonly #bound: ReadonlyMap<string, Value> | undefined;
+  /** What is evaluated here matters only where this holds. */
+  readonly guard: Truth;
+
+  constructor(
+    namespace: Namespace,
+    file: SourceFile,
+    guard: Truth = true,
+    bound?: ReadonlyMap<string, Value>,
+  ) {
+    this.#namespace = namespace;
+    this.#file = file;
+    this.guard = guard;
+    this.#bound = bound;
+  }
+
+  get files(): Files {
+    return this.#namespace.files;
+  }
+
+  locate({ start, end }: Range): Span {
+    return this.#namespace.origin ?? { file: this.#file, start, end };
+  }
+
+  resolve(names: readonly [string, ...string[]], span: Span): Resolved {
+    const bound = this.#bound?.get(names[0]);
+    const { value, used } =
+      bound === undefined ? this.#namespace.resolve(names, span) : { value: bound, used: 1 };
+    return { value: restricted(value, this.guard), used };
+  }
+
+  report(message: string, span: Span): void {
+    this.#namespace.report(message, span);
+  }
+
+  /** The frame for a part that may stand in an override file. */
+  of({ file }: Argument | Section): Frame {
+    return file === undefined || file === this.#file
+      ? this
+      : new Frame(this.#namespace, file, this.guard, this.#bound);
+  }
+
+  bind(name: string, value: Value, guard: Truth = true): Frame {
+    return new Frame(
+      this.#namespace,
+      this.#file,
+      and(this.guard, guard),
+      new Map(this.#bound).set(name, value),
+    );
+  }
+
+  evaluate(argument: Argument): Value {
+    return restricted(evaluate(argument.value, this.of(argument)), this.guard);
+  }
+
+  /** A block's argument, if it is written. */
+  argument({ body }: Section, name: string): Value | undefined {
+    const written = body.attributes.get(name);
+    return written && this.evaluate(written);
+  }
+
+  /** Calls one of Terraform's functions as if the call stood at `range`. */
+  call(name: string, values: readonly Value[], { start, end }: Range): Value {
+    const args = values.map((_, index): Expression => ({ kind: "variable", name: `#${index}`, start, end }));
+    const bound = new Map(values.map((value, index) => [`#${index}`, value]));
+    return evaluate(
+      { kind: "call", name, args, expands: false, start, end },
+      new Frame(this.#namespace, this.#file, true, bound),
+    );
+  }
+}

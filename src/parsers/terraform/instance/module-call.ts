@@ -1,0 +1,174 @@
+import { asText } from "../../../value/access.ts";
+import { limits } from "../../../value/limits.ts";
+import { at } from "../../../value/marks.ts";
+import type { Span } from "../../../value/span.ts";
+import { num, unknown } from "../../../value/value.ts";
+import type { Dict, Value } from "../../../value/value.ts";
+import { findModel, modelRelease } from "../models.ts";
+import { loadModel } from "../module/library.ts";
+import type { Module } from "../module/module.ts";
+import { blocksOf, constantOf, headerOf, namesOf, spanIn } from "../module/section.ts";
+import type { Declaration } from "../module/section.ts";
+import { downloadedFolder, isLocalSource, ownFolder } from "../module/source.ts";
+import { evaluateBlock } from "./body.ts";
+import { Cell } from "./cell.ts";
+import type { Instance } from "./expansion.ts";
+import type { ModuleInstance, Placing } from "./module-instance.ts";
+import type { Provider } from "./providers.ts";
+import { isSensitive } from "./variables.ts";
+
+const META = new Set(["source", "version", "count", "for_each", "providers", "depends_on"]);
+
+interface Found {
+  readonly module: Module;
+  readonly isOwn: boolean;
+  /** Set for a model. */
+  readonly release?: number;
+}
+
+/** One instance of a `module` block. */
+export class ModuleCall {
+  readonly parent: ModuleInstance;
+  readonly block: Declaration;
+  readonly instance: Instance;
+  readonly address: string;
+  /** The names of the calls that lead here from the root. */
+  readonly #path: readonly string[];
+  readonly #child: Cell<ModuleInstance | undefined>;
+
+  constructor(
+    parent: ModuleInstance,
+    block: Declaration,
+    instance: Instance,
+    instantiate: (module: Module, placing: Placing) => ModuleInstance,
+  ) {
+    const [name = ""] = block.labels;
+    const outer = parent.placing.call;
+    this.parent = parent;
+    this.block = block;
+    this.instance = instance;
+    this.address = `${parent.prefix}module.${name}${instance.suffix}`;
+    this.#path = [...(outer === undefined ? [] : outer.#path), name];
+    const enter = (): ModuleInstance | undefined => {
+      const found = this.#find();
+      return found && this.#isWithinLimits(found.module)
+        ? instantiate(found.module, this.#placing(found))
+        : undefined;
+    };
+    this.#child = new Cell(enter, () => undefined);
+  }
+
+  /** Undefined where the module cannot be looked into. */
+  get child(): ModuleInstance | undefined {
+    return this.#child.value;
+  }
+
+  /** The user's own block that leads here. */
+  get span(): Span {
+    const outer = this.parent.placing.call;
+    return this.parent.origin === undefined || outer === undefined
+      ? spanIn(this.block.file, this.block)
+      : outer.span;
+  }
+
+  /** OpenTofu lets a source be computed. */
+  #setting(name: string): string | undefined {
+    return constantOf(this.block, name) ?? asText(this.instance.frame.argument(this.block, name))?.literal;
+  }
+
+  get source(): string {
+    return this.#setting("source") ?? "";
+  }
+
+  #find(): Found | undefined {
+    const { workspace, library, deployment } = this.parent.run;
+    const { source } = this;
+    const isInModel = this.parent.placing.isModel === true;
+    const ownPath = isInModel ? undefined : ownFolder(workspace, this.parent.module.folder, source);
+    const own = ownPath === undefined ? undefined : library.module(ownPath);
+    if (own !== undefined) return { module: own, isOwn: true };
+    if (isLocalSource(source)) return undefined;
+
+    const folder = isInModel
+      ? undefined
+      : downloadedFolder(workspace, deployment.root, this.#path.join("."), source);
+    const downloaded = folder === undefined ? undefined : library.module(folder);
+    if (downloaded !== undefined) return { module: downloaded, isOwn: false };
+
+    const version = this.#setting("version");
+    const inputs = [...this.block.body.attributes.keys()].filter((name) => !META.has(name));
+    const model = findModel(source, version, inputs);
+    return model === undefined
+      ? undefined
+      : { module: loadModel(model), isOwn: false, release: modelRelease(source, version, inputs) };
+  }
+
+  #isWithinLimits(module: Module): boolean {
+    let isRecursive = false;
+    for (
+      let outer: ModuleInstance | undefined = this.parent;
+      outer !== undefined;
+      outer = outer.placing.call?.parent
+    )
+      isRecursive ||= outer.module === module;
+    if (isRecursive) this.parent.report("this module calls itself", headerOf(this.block));
+    else if (this.#path.length <= limits.moduleDepth) return true;
+    else
+      this.parent.report(
+        `its modules are nested deeper than the limit of ${limits.moduleDepth} levels`,
+        headerOf(this.block),
+      );
+    return false;
+  }
+
+  #placing({ isOwn, release }: Found): Placing {
+    const { block, parent, instance } = this;
+    const given = (name: string, variable: Declaration): Value | undefined => {
+      const argument = META.has(name) ? undefined : block.body.attributes.get(name);
+      if (argument === undefined) {
+        if (name === "model_release" && release !== undefined) return num(release);
+        if (block.body.incomplete) return unknown(`the ${name} of ${this.address}`);
+        // Terraform 0.11 lets a map be written as a block.
+        return blocksOf(block, name).map((nested) => evaluateBlock(nested, instance.frame))[0];
+      }
+      const value = instance.frame.evaluate(argument);
+      if (parent.origin !== undefined) return value;
+      const span = spanIn(argument.file ?? block.file, argument.value);
+      if (isSensitive(variable)) parent.run.workspace.conceal(span);
+      return isOwn || value.kind === "dict" || value.kind === "list" ? value : at(value, span);
+    };
+    const origin = parent.origin ?? (isOwn ? undefined : headerOf(block));
+    return {
+      inputs: { given },
+      call: this,
+      guard: instance.frame.guard,
+      origin,
+      isModel: release !== undefined,
+    };
+  }
+
+  /** What it is given, each argument evaluated when it is read. */
+  attributes(): Dict {
+    return evaluateBlock(this.block, this.instance.frame, META);
+  }
+
+  /** What a reference to it gives. */
+  value(): Value {
+    return (
+      this.child?.outputs() ?? unknown(this.parent.holeFor(this.address.slice(this.parent.prefix.length)))
+    );
+  }
+
+  /** The caller's provider that its `providers` argument hands over under a name. */
+  passedProvider(name: string): Provider | undefined {
+    const map = this.block.body.attributes.get("providers")?.value;
+    const pairs = [
+      ...(map?.kind === "object"
+        ? map.entries.map(({ key, value }) => ({ name: namesOf(key).join("."), value }))
+        : []),
+      ...blocksOf(this.block, "providers").flatMap(({ body }) => [...body.attributes.values()]),
+    ];
+    const passed = pairs.find((pair) => pair.name === name);
+    return passed && this.parent.provider(namesOf(passed.value).join("."));
+  }
+}

@@ -1,0 +1,191 @@
+import { posix } from "node:path";
+import type { Span } from "../../../value/span.ts";
+import { text } from "../../../value/text.ts";
+import type { Truth } from "../../../value/truth.ts";
+import { hole, unknown } from "../../../value/value.ts";
+import type { Dict, Hole, Value } from "../../../value/value.ts";
+import type { Files, Resolved } from "../expression/scope.ts";
+import type { Module } from "../module/module.ts";
+import type { Declaration } from "../module/section.ts";
+import { cellEntry, evaluateBlock, valueCell } from "./body.ts";
+import { cached, Cell } from "./cell.ts";
+import { expand, gathered, unknownExpansion } from "./expansion.ts";
+import type { Expansion, Instance } from "./expansion.ts";
+import { Placement } from "./foreign.ts";
+import { Frame } from "./frame.ts";
+import type { Namespace } from "./frame.ts";
+import { ModuleCall } from "./module-call.ts";
+import { Provider } from "./providers.ts";
+import { ResourceInstance } from "./resource-instance.ts";
+import type { Run } from "./run.ts";
+import { variableValue } from "./variables.ts";
+import type { Inputs } from "./variables.ts";
+import { limits } from "../../../value/limits.ts";
+
+export interface Expanded<T> {
+  readonly expansion: Expansion;
+  readonly made: readonly T[];
+}
+
+export interface Placing {
+  readonly inputs: Inputs;
+  /** Undefined for a root. */
+  readonly call?: ModuleCall | undefined;
+  readonly guard: Truth;
+  readonly origin?: Span | undefined;
+  /** A model leaves out whatever does not bear on identity. */
+  readonly isModel?: boolean;
+}
+
+/** A module with one set of inputs. Everything in it is evaluated once, when it is first asked for. */
+export class ModuleInstance implements Namespace {
+  readonly run: Run;
+  readonly module: Module;
+  readonly placing: Placing;
+  /** What its addresses start with: `module.ci[0].`. */
+  readonly prefix: string;
+  readonly origin: Span | undefined;
+  readonly #values = new Map<string, Cell<Value>>();
+  readonly #resources = new Map<string, Cell<Expanded<ResourceInstance>>>();
+  readonly #calls = new Map<string, Cell<Expanded<ModuleCall>>>();
+  readonly #providers = new Map<string, Provider>();
+  #outputs: Dict | undefined;
+
+  constructor(run: Run, module: Module, placing: Placing) {
+    this.run = run;
+    this.module = module;
+    this.placing = placing;
+    this.prefix = placing.call === undefined ? "" : `${placing.call.address}.`;
+    this.origin = placing.origin;
+    if (module.incomplete) run.deployment.incomplete = true;
+  }
+
+  get files(): Files {
+    return this.run.files;
+  }
+
+  report(message: string, span: Span): void {
+    this.run.deployment.incomplete = true;
+    this.run.workspace.fail(this.origin ?? span, message);
+  }
+
+  /** Stands for something that this instance names, and the files do not give. */
+  holeFor(name: string): Hole {
+    return hole(this.prefix + name, `${this.run.deployment.id}:${this.prefix}${name}`);
+  }
+
+  frame({ file }: Pick<Declaration, "file">): Frame {
+    return new Frame(this, file, this.placing.guard);
+  }
+
+  resolve(names: readonly [string, ...string[]]): Resolved {
+    const used = Math.min(names.length, names[0] === "data" ? 3 : 2);
+    const key = names.slice(0, used).join(".");
+    const compute = (): Value => this.#lookUp(key, names[0], names[1] ?? "") ?? unknown(this.holeFor(key));
+    return { value: cached(this.#values, key, () => valueCell(compute)).value, used };
+  }
+
+  #lookUp(key: string, kind: string, name: string): Value | undefined {
+    const { module, run } = this;
+    switch (kind) {
+      case "var": {
+        const variable = module.variables.get(name);
+        return variable && variableValue(name, variable, this.placing.inputs, this.frame(variable));
+      }
+      case "local": {
+        const local = module.locals.get(name);
+        return local && this.frame(local).evaluate(local);
+      }
+      case "path":
+        if (name === "module") return text(posix.relative(run.deployment.root, module.folder) || ".");
+        return text(name === "cwd" ? run.deployment.root : ".");
+      case "terraform":
+      case "tofu":
+        return name === "workspace" || name === "env" ? run.workspaceName : undefined;
+      case "module": {
+        const calls = this.calls(name);
+        return calls && gathered(calls.expansion, calls.made, (call) => call.value());
+      }
+      default: {
+        const resources = this.resources(key);
+        return resources && gathered(resources.expansion, resources.made, (resource) => resource.value());
+      }
+    }
+  }
+
+  #expanded<T>(block: Declaration, make: (instance: Instance) => T): Cell<Expanded<T>> {
+    const by = (["count", "for_each"] as const).find((name) => block.body.attributes.has(name));
+    const none = (needs: string): Expanded<T> => ({ expansion: unknownExpansion(by, needs), made: [] });
+    const compute = (): Expanded<T> => {
+      if (this.run.instances > limits.deploymentInstances) return none("fewer instances");
+      const frame = this.frame(block);
+      const expansion = expand(block, frame);
+      this.run.instances += expansion.instances.length;
+      if (this.run.instances > limits.deploymentInstances) {
+        const message = `its deployment has more than the limit of ${limits.deploymentInstances} resources and modules`;
+        this.report(message, frame.locate({ start: block.start, end: block.headerEnd }));
+      }
+      return { expansion, made: expansion.instances.map(make) };
+    };
+    return new Cell(compute, () => none("instances that do not depend on themselves"));
+  }
+
+  resources(key: string): Expanded<ResourceInstance> | undefined {
+    const block = this.module.resources.get(key);
+    if (block === undefined) return undefined;
+    const make = (instance: Instance): ResourceInstance => new ResourceInstance(this, key, block, instance);
+    return cached(this.#resources, key, () => this.#expanded(block, make)).value;
+  }
+
+  calls(name: string): Expanded<ModuleCall> | undefined {
+    const block = this.module.calls.get(name);
+    if (block === undefined) return undefined;
+    const make = (instance: Instance): ModuleCall =>
+      new ModuleCall(
+        this,
+        block,
+        instance,
+        (module, placing) => new ModuleInstance(this.run, module, placing),
+      );
+    return cached(this.#calls, name, () => this.#expanded(block, make)).value;
+  }
+
+  outputs(): Dict {
+    if (this.#outputs !== undefined) return this.#outputs;
+    const { origin, module } = this;
+    const entries = [...module.outputs].map(([name, output]) =>
+      cellEntry(text(name), () => {
+        const value = this.frame(output).argument(output, "value") ?? unknown(this.holeFor(name));
+        // Without a span, an output of a module that the user does not own takes that of their reference to it.
+        return origin === undefined ? value : new Placement(origin, undefined).value(value);
+      }),
+    );
+    const isOpen = this.placing.isModel === true || module.incomplete;
+    const open = isOpen ? { ...this.holeFor(""), label: this.prefix.slice(0, -1) || "an output" } : undefined;
+    return (this.#outputs = { kind: "dict", entries, open });
+  }
+
+  /** The configuration that `aws` or `aws.audit` means here. */
+  provider(name: string): Provider {
+    return cached(this.#providers, name, () => {
+      const { call } = this.placing;
+      const block = this.module.providers.get(name);
+      const passed = call?.passedProvider(name);
+      if (passed !== undefined) return passed;
+      const isEmpty =
+        block === undefined ||
+        (block.body.blocks.length === 0 &&
+          [...block.body.attributes.keys()].every((key) => key === "alias" || key === "version"));
+      if (isEmpty && call !== undefined) return call.parent.provider(name);
+      const address = this.prefix + name;
+      if (block === undefined || block.body.attributes.has("for_each"))
+        return new Provider(this.run, address, address === "aws" ? "default" : "unknown");
+      return new Provider(
+        this.run,
+        address,
+        address === "aws" ? "default" : "aliased",
+        evaluateBlock(block, this.frame(block)),
+      );
+    });
+  }
+}

@@ -1,0 +1,118 @@
+import { asText, entryOf, get } from "../../../value/access.ts";
+import { mapChoice } from "../../../value/choice.ts";
+import type { Span } from "../../../value/span.ts";
+import { text } from "../../../value/text.ts";
+import { hole, NULL, unknown } from "../../../value/value.ts";
+import type { Dict, Entry, Text, Value } from "../../../value/value.ts";
+import { computedAttribute, computedNames } from "../aws/computed.ts";
+import { holeFor } from "../aws/subject.ts";
+import type { Subject } from "../aws/subject.ts";
+import { namesOf, spanIn } from "../module/section.ts";
+import type { Declaration } from "../module/section.ts";
+import { cellEntry, evaluateBlock } from "./body.ts";
+import { evaluatedAttributes } from "./evaluated.ts";
+import type { Instance } from "./expansion.ts";
+import { Placement } from "./foreign.ts";
+import type { ModuleInstance } from "./module-instance.ts";
+import type { Provider } from "./providers.ts";
+
+const META = new Set([
+  "count",
+  "for_each",
+  "provider",
+  "depends_on",
+  "lifecycle",
+  "provisioner",
+  "connection",
+]);
+
+export const typeOf = ({ type, labels }: Declaration): string =>
+  `${type === "data" ? "data." : ""}${labels[0]}`;
+
+/** A provider adds attributes to nested blocks too. */
+function withComputed(value: Value): Value {
+  return mapChoice(value, (single) => {
+    if (single.kind === "list") return { ...single, items: single.items.map(withComputed) };
+    return single.kind === "dict" ? { ...single, open: hole("an attribute that an apply tells") } : single;
+  });
+}
+
+/** One instance of a `resource` or `data` block. */
+export class ResourceInstance implements Subject {
+  readonly owner: ModuleInstance;
+  /** The block's name in its module: `aws_iam_role.ci`. */
+  readonly key: string;
+  readonly block: Declaration;
+  readonly instance: Instance;
+  readonly type: string;
+  readonly address: string;
+  readonly deployment: string;
+  #attributes: Dict | undefined;
+  #value: Dict | undefined;
+
+  constructor(owner: ModuleInstance, key: string, block: Declaration, instance: Instance) {
+    this.owner = owner;
+    this.key = key;
+    this.block = block;
+    this.instance = instance;
+    this.type = typeOf(block);
+    this.address = owner.prefix + key + instance.suffix;
+    this.deployment = owner.run.deployment.id;
+  }
+
+  get span(): Span {
+    const { origin, placing } = this.owner;
+    return origin === undefined || placing.call === undefined
+      ? spanIn(this.block.file, this.block)
+      : placing.call.span;
+  }
+
+  get attributes(): Dict {
+    if (this.#attributes !== undefined) return this.#attributes;
+    const { origin } = this.owner;
+    const written = evaluateBlock(this.block, this.instance.frame, META);
+    return (this.#attributes = origin === undefined ? written : new Placement(origin, origin).dict(written));
+  }
+
+  /** What is not AWS's, such as a ServiceAccount, is taken to be deployed beside the default provider's resources. */
+  get #provider(): Provider {
+    const names = namesOf(this.block.body.attributes.get("provider")?.value);
+    const isAws = names.length > 0 && /^(?:data\.)?aws_/.test(this.type);
+    return this.owner.provider(isAws ? names.join(".") : "aws");
+  }
+
+  get account(): Text {
+    return this.#provider.account;
+  }
+
+  get region(): Text {
+    const own = this.block.body.attributes.has("region") ? asText(get(this.attributes, "region")) : undefined;
+    return own ?? this.#provider.region;
+  }
+
+  runner(): Value | undefined {
+    return this.#provider.runner();
+  }
+
+  /** What a reference to it gives: its arguments, and what the provider adds. */
+  value(): Dict {
+    if (this.#value !== undefined) return this.#value;
+    const entries = new Map<string | undefined, Entry>();
+    const add = (name: string, compute: () => Value | undefined): void => {
+      if (!entries.has(name))
+        entries.set(
+          name,
+          cellEntry(text(name), () => compute() ?? unknown(holeFor(this, name))),
+        );
+    };
+    for (const [name, compute] of evaluatedAttributes(this.type)) add(name, () => compute(this));
+    for (const name of computedNames(this.type)) add(name, () => computedAttribute(this, name));
+    for (const { key } of this.attributes.entries) {
+      const name = key.literal ?? "";
+      const written = (): Value => entryOf(this.attributes, name)?.value ?? NULL;
+      add(name, () => (this.block.body.attributes.has(name) ? written() : withComputed(written())));
+    }
+    const open = hole(this.address, `${this.deployment}:${this.address}`);
+    return (this.#value = { kind: "dict", entries: [...entries.values()], open });
+  }
+}

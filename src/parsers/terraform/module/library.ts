@@ -1,0 +1,78 @@
+import { readFileSync } from "node:fs";
+import { packagePath } from "../../../package-path.ts";
+import type { Workspace } from "../../../source/workspace.ts";
+import type { SourceFile } from "../../../value/span.ts";
+import { parseHcl } from "../hcl/parse.ts";
+import type { Body } from "../hcl/tree.ts";
+import { parseHclJson } from "./json-syntax.ts";
+import { assemble } from "./module.ts";
+import type { Module, ModuleFile } from "./module.ts";
+import { spanIn } from "./section.ts";
+
+/** Terraform passes over hidden files and editors' backups. */
+export const isConfiguration = (name: string): boolean => /^[^.#].*\.(?:tf|tofu)(?:\.json)?$/.test(name);
+
+/** What `terraform init` downloaded is not the user's to mend. */
+export const isDownloaded = (path: string): boolean => /\/\.(?:terraform|terragrunt-cache)\//.test(path);
+
+const models = new Map<string, Module>();
+
+/** A built-in model, by its path under data/modules. */
+export function loadModel(name: string): Module {
+  let model = models.get(name);
+  if (model === undefined) {
+    const path = packagePath(`data/modules/${name}`);
+    const file = { path, text: readFileSync(path, "utf8").replaceAll("\r\n", "\n") };
+    model = assemble(path, [{ name, file, body: parseHcl(file.text).body }]);
+    models.set(name, model);
+  }
+  return model;
+}
+
+/** Reads each file and module of a run once. */
+export class Library {
+  readonly #workspace: Workspace;
+  readonly #bodies = new Map<string, Body>();
+  readonly #modules = new Map<string, Module | undefined>();
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  parse(file: SourceFile, holds: "configuration" | "variables"): Body {
+    const known = this.#bodies.get(file.path);
+    if (known !== undefined) return known;
+    const { body, problems } = file.path.endsWith(".json") ? parseHclJson(file, holds) : parseHcl(file.text);
+    const [problem] = problems;
+    if (!isDownloaded(file.path)) {
+      this.#workspace.used(file);
+      if (problem !== undefined) this.#workspace.fail(spanIn(file, problem), problem.message);
+    }
+    const read = problem === undefined ? body : { ...body, incomplete: true };
+    this.#bodies.set(file.path, read);
+    return read;
+  }
+
+  /** Undefined if the folder holds no configuration. */
+  module(folder: string): Module | undefined {
+    if (!this.#modules.has(folder)) this.#modules.set(folder, this.#read(folder));
+    return this.#modules.get(folder);
+  }
+
+  #read(folder: string): Module | undefined {
+    const listed = (this.#workspace.list(folder) ?? []).filter(isConfiguration);
+    // OpenTofu takes main.tofu in place of main.tf.
+    const names = listed.filter(
+      (name) => !/\.tf(?:\.json)?$/.test(name) || !listed.includes(name.replace(/\.tf(\.json)?$/, ".tofu$1")),
+    );
+    const files: ModuleFile[] = [];
+    for (const name of names) {
+      const file = this.#workspace.read(`${folder}/${name}`);
+      if (file !== undefined) files.push({ name, file, body: this.parse(file, "configuration") });
+    }
+    if (files.length === 0) return undefined;
+    const module = assemble(folder, files);
+    module.incomplete ||= files.length < names.length;
+    return module;
+  }
+}

@@ -1,0 +1,94 @@
+import type { SourceFile } from "../../../value/span.ts";
+import type { Body } from "../hcl/tree.ts";
+import { constantOf, overridden } from "./section.ts";
+import type { Argument, Declaration } from "./section.ts";
+
+export interface Local extends Argument {
+  readonly file: SourceFile;
+}
+
+/** What the files of one folder declare, by the names that expressions use. */
+export interface Module {
+  readonly folder: string;
+  readonly variables: Map<string, Declaration>;
+  readonly locals: Map<string, Local>;
+  readonly outputs: Map<string, Declaration>;
+  /** By `aws_iam_role.ci` or `data.aws_region.current`. */
+  readonly resources: Map<string, Declaration>;
+  readonly calls: Map<string, Declaration>;
+  /** By `aws` or `aws.audit`. */
+  readonly providers: Map<string, Declaration>;
+  /** The `backend` or `cloud` block. */
+  backend?: Declaration;
+  /** Some of it could not be read. */
+  incomplete: boolean;
+}
+
+export interface ModuleFile {
+  /** Its name in the folder, which for a link differs from its target's. */
+  readonly name: string;
+  readonly file: SourceFile;
+  readonly body: Body;
+}
+
+export const isOverride = (name: string): boolean => /(?:^|_)override\.(?:tf|tofu)(?:\.json)?$/.test(name);
+
+function placeOf(module: Module, block: Declaration): [Map<string, Declaration>, string] | undefined {
+  const name = block.labels.join(".");
+  switch (block.type) {
+    case "resource":
+      return [module.resources, name];
+    case "data":
+      return [module.resources, `data.${name}`];
+    case "variable":
+      return [module.variables, name];
+    case "output":
+      return [module.outputs, name];
+    case "module":
+      return [module.calls, name];
+    case "provider": {
+      const alias = constantOf(block, "alias");
+      return [module.providers, alias === undefined ? name : `${name}.${alias}`];
+    }
+    default:
+      return undefined;
+  }
+}
+
+function declare(module: Module, block: Declaration, overrides: boolean): void {
+  const { file, body } = block;
+  if (block.type === "locals") {
+    for (const [name, argument] of body.attributes) module.locals.set(name, { ...argument, file });
+  } else if (block.type === "terraform") {
+    const backend = body.blocks.find(({ type }) => type === "backend" || type === "cloud");
+    if (backend !== undefined) module.backend = { ...backend, file };
+  }
+  const place = placeOf(module, block);
+  if (place === undefined) return;
+  const [declarations, name] = place;
+  const earlier = declarations.get(name);
+  if (earlier === undefined) declarations.set(name, block);
+  else if (overrides) declarations.set(name, overridden(earlier, block));
+  // Terraform refuses a name that is declared twice, so these files are alternatives or samples.
+  else module.incomplete = true;
+}
+
+export function assemble(folder: string, files: readonly ModuleFile[]): Module {
+  const module: Module = {
+    folder,
+    variables: new Map(),
+    locals: new Map(),
+    outputs: new Map(),
+    resources: new Map(),
+    calls: new Map(),
+    providers: new Map(),
+    incomplete: files.some(({ body }) => body.incomplete),
+  };
+  for (const overrides of [false, true]) {
+    for (const { name, file, body } of files) {
+      if (isOverride(name) !== overrides) continue;
+      for (const block of body.blocks) declare(module, { ...block, file }, overrides);
+    }
+  }
+  return module;
+}

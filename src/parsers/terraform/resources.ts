@@ -1,0 +1,128 @@
+import type { Site } from "../../source/site.ts";
+import { asText, get } from "../../value/access.ts";
+import type { Text, Value } from "../../value/value.ts";
+import { AWS_PROVIDER, OPAQUE } from "../resource.ts";
+import type { Resource, Wanted } from "../resource.ts";
+import { dependencyTest } from "./instance/dependencies.ts";
+import type { ModuleCall } from "./instance/module-call.ts";
+import type { ModuleInstance } from "./instance/module-instance.ts";
+import { typeOf } from "./instance/resource-instance.ts";
+import type { ResourceInstance } from "./instance/resource-instance.ts";
+import { kubernetesObjects, mayBeWantedObject } from "./kubernetes.ts";
+import type { Module } from "./module/module.ts";
+import { headerOf, spanIn } from "./module/section.ts";
+import { isLocalSource } from "./module/source.ts";
+
+function toResource(from: ResourceInstance, type = from.type, attributes?: Value): Resource {
+  const output = (name: string): Value | undefined => get(from.value(), name);
+  return {
+    type,
+    address: from.address,
+    span: from.span,
+    guard: from.instance.frame.guard,
+    deployment: from.owner.run.deployment,
+    get account(): Text {
+      return from.account;
+    },
+    get region(): Text {
+      return from.region;
+    },
+    get attributes(): Value {
+      return attributes ?? from.attributes;
+    },
+    arn: () => asText(output("arn")),
+    output,
+    runner: () => from.runner(),
+    dependsOn: dependencyTest(from),
+  };
+}
+
+function toOpaque(call: ModuleCall): Resource {
+  const { parent } = call;
+  const provider = call.passedProvider("aws") ?? parent.provider("aws");
+  let attributes: Value | undefined;
+  return {
+    type: OPAQUE,
+    address: call.address,
+    span: call.span,
+    guard: call.instance.frame.guard,
+    deployment: parent.run.deployment,
+    get account(): Text {
+      return provider.account;
+    },
+    get region(): Text {
+      return provider.region;
+    },
+    get attributes(): Value {
+      return (attributes ??= call.attributes());
+    },
+  };
+}
+
+function* providersOf(owner: ModuleInstance): Generator<Resource> {
+  for (const [name, block] of owner.module.providers) {
+    if (block.labels[0] !== "aws" || owner.origin !== undefined) continue;
+    if (owner.placing.call !== undefined && block.body.blocks.length === 0) continue;
+    const provider = owner.provider(name);
+    const site: Pick<Site, "span" | "guard" | "deployment"> = {
+      span: spanIn(block.file, block),
+      guard: owner.placing.guard,
+      deployment: owner.run.deployment,
+    };
+    yield {
+      ...site,
+      type: AWS_PROVIDER,
+      address: `${owner.prefix}provider.${name}`,
+      attributes: provider.attributes,
+      get account(): Text {
+        return provider.callerAccount();
+      },
+      get region(): Text {
+        return provider.region;
+      },
+      runner: () => provider.caller(),
+    };
+  }
+}
+
+function noteUnknown(call: ModuleCall): void {
+  const { source, parent } = call;
+  // A git source may hold a token.
+  const shown = source.replace(/\/\/[^/@]+@/, "//").replace(/\?.*/, "");
+  const remedy = isLocalSource(source)
+    ? "no module could be read there"
+    : "run terraform init, or name a copy under modules in the config";
+  parent.run.workspace.note(
+    parent.origin ?? headerOf(call.block),
+    `module ${shown} is not checked, and its outputs are unknown: ${remedy}`,
+  );
+}
+
+/** The wanted resources of a module instance and of all that it calls. `visit` is told of each module on the way. */
+export function* resourcesOf(
+  owner: ModuleInstance,
+  wanted: Wanted,
+  visit: (module: Module) => void,
+): Generator<Resource> {
+  visit(owner.module);
+  if (wanted(AWS_PROVIDER)) yield* providersOf(owner);
+  for (const [key, block] of owner.module.resources) {
+    const type = typeOf(block);
+    const isObject = mayBeWantedObject(type, wanted);
+    if (!isObject && !wanted(type)) continue;
+    for (const made of owner.resources(key)?.made ?? []) {
+      if (!isObject) yield toResource(made);
+      for (const object of isObject ? kubernetesObjects(made) : [])
+        if (wanted(object.type)) yield toResource(made, object.type, object.body);
+    }
+  }
+  for (const name of owner.module.calls.keys()) {
+    for (const [index, call] of (owner.calls(name)?.made ?? []).entries()) {
+      if (call.child !== undefined) yield* resourcesOf(call.child, wanted, visit);
+      else {
+        if (index === 0) noteUnknown(call);
+        if (wanted(OPAQUE)) yield toOpaque(call);
+      }
+    }
+  }
+}
