@@ -39,6 +39,7 @@ export interface Mount {
 export interface Container {
   readonly name: Text;
   readonly span: Span | undefined;
+  readonly isInit: boolean;
   /** These three are its own setting, or else the pod's. */
   readonly runAsUser: Value | undefined;
   readonly runAsGroup: Value | undefined;
@@ -90,14 +91,15 @@ export interface PodFact {
 export interface StrayAnnotation {
   readonly kind: "stray-annotation";
   readonly site: Site;
-  readonly fault: "misspelt" | "escaping" | "label" | "pod" | "misplaced";
+  readonly fault: "misspelt" | "escaping" | "label" | "object" | "misplaced";
   /** The key as written. */
   readonly key: string;
-  /** What to write in its place. */
-  readonly correction?: string | undefined;
+  /** The dotted path of what holds it. */
+  readonly place: string;
+  readonly role: Value;
   readonly span: Span | undefined;
   readonly guard?: Truth | undefined;
-  /** For one on a pod: the account that should carry it. */
+  /** For one on a pod or its workload: the account that should carry it. */
   readonly serviceAccount?: ServiceAccountName | undefined;
 }
 

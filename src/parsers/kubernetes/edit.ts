@@ -1,8 +1,8 @@
 import { entryOf, memberHole } from "../../value/access.ts";
 import { mapChoice } from "../../value/choice.ts";
-import { text } from "../../value/text.ts";
-import { dict, hole, lazyEntry, list } from "../../value/value.ts";
-import type { Dict, Hole, Single, Value } from "../../value/value.ts";
+import { fromPieces, text } from "../../value/text.ts";
+import { dict, hole, isHole, lazyEntry, list } from "../../value/value.ts";
+import type { Dict, Hole, Single, Text, Value } from "../../value/value.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -39,7 +39,7 @@ export function withAt(parent: Value | undefined, [key, ...rest]: Path, member: 
 }
 
 /** Changes a value and everything in it, the members of a dict only when they are read. */
-export function mapDeep(value: Value, change: (single: Single) => Value): Value {
+function mapDeep(value: Value, change: (single: Single) => Value): Value {
   return mapChoice(value, (single) => {
     if (single.kind === "list")
       return change({ ...single, items: single.items.map((item) => mapDeep(item, change)) });
@@ -48,6 +48,17 @@ export function mapDeep(value: Value, change: (single: Single) => Value): Value 
       lazyEntry(entry.key, () => mapDeep(entry.value, change), entry.span),
     );
     return change({ ...single, entries });
+  });
+}
+
+/** Fills the holes for whose label `valueOf` has a text. */
+export function filled(value: Value, valueOf: (label: string) => Text | undefined): Value {
+  return mapDeep(value, (single) => {
+    if (single.kind !== "text" || single.literal !== undefined) return single;
+    const pieces = single.pieces.flatMap((piece) =>
+      isHole(piece) ? (valueOf(piece.label)?.pieces ?? piece) : piece,
+    );
+    return fromPieces(pieces, single.span);
   });
 }
 

@@ -3,11 +3,9 @@ import type { Workspace } from "../../source/workspace.ts";
 import { asText, collect, get, record, stringAt } from "../../value/access.ts";
 import { toTruth } from "../../value/choice.ts";
 import { marked } from "../../value/marks.ts";
-import { concat, fromPieces } from "../../value/text.ts";
 import type { Assumption } from "../../value/truth.ts";
-import { isHole } from "../../value/value.ts";
-import type { Single, Value } from "../../value/value.ts";
-import { mapDeep } from "./edit.ts";
+import type { Text, Value } from "../../value/value.ts";
+import { filled } from "./edit.ts";
 import { mapManifests } from "./kustomize/bundle.ts";
 import type { Bundle } from "./kustomize/bundle.ts";
 import { edited, typeOf } from "./manifest.ts";
@@ -121,19 +119,12 @@ export function deliveriesIn(workspace: Workspace, manifests: readonly Manifest[
 /** Fills in Flux's `${VARIABLE}`s. Those that `substitute` lacks may come from the cluster, and stay holes. */
 export function withVariables(bundle: Bundle, variables: Value | undefined): Bundle {
   if (variables?.kind !== "dict") return bundle;
-  const fill = (single: Single): Value => {
-    if (single.kind !== "text" || single.literal !== undefined) return single;
-    const parts = single.pieces.map((piece) => {
-      if (!isHole(piece)) return fromPieces([piece]);
-      const name = /^\$\{(\w+)(?::?[-=].*)?\}$/.exec(piece.label)?.[1];
-      return (name === undefined ? undefined : asText(get(variables, name))) ?? piece;
-    });
-    return concat(parts, single.span);
-  };
+  const valueOf = (label: string): Text | undefined =>
+    asText(get(variables, /^\$\{(\w+)(?::?[-=].*)?\}$/.exec(label)?.[1] ?? ""));
   return mapManifests(bundle, (manifest) => {
     const isNamed = [manifest.name, manifest.namespace].every(
       (part) => part === undefined || part.literal !== undefined,
     );
-    return edited(manifest, (body) => mapDeep(body, fill), !isNamed);
+    return edited(manifest, (body) => filled(body, valueOf), !isNamed);
   });
 }

@@ -1,4 +1,25 @@
-import type { Platform } from "../platform.ts";
+import { POD_PATHS } from "../../parsers/kubernetes/pod-paths.ts";
+import { noFacts } from "../platform.ts";
+import type { Platform, Reader } from "../platform.ts";
+import { readReleases } from "./helm/accounts.ts";
+import { RELEASE_READERS } from "./helm/releases.ts";
+import { readControllerConfig, readRuntimeConfig, readSecretStore } from "./operators.ts";
 import { readServiceAccount } from "./service-account.ts";
+import { onWrongObject, readWorkload } from "./workload.ts";
 
-export const workloads: Platform = { ServiceAccount: readServiceAccount };
+const readingAll = (types: Iterable<string>, reader: Reader): Platform =>
+  Object.fromEntries(Array.from(types, (type) => [type, reader]));
+
+export const workloads: Platform = {
+  ServiceAccount: readServiceAccount,
+  ...readingAll(POD_PATHS.keys(), readWorkload),
+  ...readingAll(Object.keys(RELEASE_READERS), readReleases),
+  ...readingAll(["Service", "Namespace"], (resource) => onWrongObject(resource)),
+  ...readingAll(
+    ["external-secrets.io/SecretStore", "external-secrets.io/ClusterSecretStore"],
+    readSecretStore,
+  ),
+  "pkg.crossplane.io/ControllerConfig": readControllerConfig,
+  "pkg.crossplane.io/DeploymentRuntimeConfig": readRuntimeConfig,
+  ConfigMap: noFacts,
+};

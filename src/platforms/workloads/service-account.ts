@@ -5,13 +5,15 @@ import type { ServiceAccountFact } from "../../graph/facts/workloads.ts";
 import { DNS_NAME_SHAPE } from "../../iam/arn.ts";
 import { unknownNamespace } from "../../parsers/kubernetes/resources.ts";
 import type { Resource } from "../../parsers/resource.ts";
-import { asText, get, spanAt, stringAt, texts } from "../../value/access.ts";
-import { equals } from "../../value/compare.ts";
+import { asText, entriesOf, get, spanAt, stringAt, texts } from "../../value/access.ts";
 import { fromPieces, show, template, text } from "../../value/text.ts";
-import { not, some } from "../../value/truth.ts";
+import { some } from "../../value/truth.ts";
 import { hole, isHole } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
+import { roleKeysIn, strayAnnotation } from "./role-keys.ts";
+import type { RoleKey } from "./role-keys.ts";
 
+const AUDIENCE_ANNOTATION = "eks.amazonaws.com/audience";
 const APPLICATION_LABELS = [
   "app.kubernetes.io/part-of",
   "app.kubernetes.io/instance",
@@ -55,11 +57,14 @@ export function* accountFacts(declared: Declared, annotations: Value | undefined
   const role = get(annotations, ROLE_ANNOTATION);
   const span = role && spanAt(annotations, ROLE_ANNOTATION);
   yield { ...declared, kind: "service-account", label, role, span };
-  const isWritten = annotations?.kind !== "unknown" && role !== undefined;
+  const isWritten = entriesOf(annotations).some(({ value }) => value.key.literal === ROLE_ANNOTATION);
   // The webhook takes an empty annotation for none.
-  const guard = some(texts(role), (arn) => arn.literal === undefined || not(equals(arn, "")));
-  if (!isWritten || guard === false) return;
-  const caller = tokenCaller(declared, get(annotations, "eks.amazonaws.com/audience"), label);
+  const guard = some(texts(role), (arn) => arn.literal !== "");
+  if (!isWritten || role === undefined || guard === false) return;
+  const audience = entriesOf(annotations).some(({ value }) => value.key.literal === AUDIENCE_ANNOTATION)
+    ? get(annotations, AUDIENCE_ANNOTATION)
+    : undefined;
+  const caller = tokenCaller(declared, audience, label);
   yield { kind: "relationship", site, caller, role, span, guard, assumes };
 }
 
@@ -71,4 +76,12 @@ export function* readServiceAccount(resource: Resource): Iterable<Fact> {
   const metadata = get(resource.attributes, "metadata");
   const declared = { site: resource, ...objectName(resource), applications: applicationsIn(metadata) };
   yield* accountFacts(declared, get(metadata, "annotations"));
+  if (resource.mayMention?.(/role/i) === false) return;
+  const found = roleKeysIn(resource.attributes);
+  const isInPlace = ({ path }: RoleKey): boolean => path.join() === "metadata,annotations";
+  if (found.some((key) => key.fault === undefined && isInPlace(key))) return;
+  for (const key of found) {
+    const fault = key.fault ?? (key.path.at(-1) === "labels" ? "label" : "misplaced");
+    yield strayAnnotation(resource, key, fault);
+  }
 }

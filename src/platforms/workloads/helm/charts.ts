@@ -1,0 +1,41 @@
+import { get, stringAt } from "../../../value/access.ts";
+import { text } from "../../../value/text.ts";
+import type { Text } from "../../../value/value.ts";
+import type { Release } from "./releases.ts";
+
+/** By chart and by where its values describe a service account: the default name, with `*` for the release's full name. */
+const DEFAULT_NAMES: ReadonlyMap<string, string> = new Map([
+  ["aws-ebs-csi-driver controller.serviceAccount", "ebs-csi-controller-sa"],
+  ["aws-ebs-csi-driver node.serviceAccount", "ebs-csi-node-sa"],
+  ["aws-efs-csi-driver controller.serviceAccount", "efs-csi-controller-sa"],
+  ["aws-efs-csi-driver node.serviceAccount", "efs-csi-node-sa"],
+  ["atlantis serviceAccount", "*"],
+  ["aws-for-fluent-bit serviceAccount", "*"],
+  ["aws-load-balancer-controller serviceAccount", "*"],
+  ["aws-node-termination-handler serviceAccount", "*"],
+  ["cert-manager serviceAccount", "*"],
+  ["external-dns serviceAccount", "*"],
+  ["external-secrets serviceAccount", "*"],
+  ["karpenter serviceAccount", "*"],
+]);
+
+const NAME_LENGTH = 63;
+
+/** The name that `helm create` gives a release's objects. */
+function fullName({ name, chart, values }: Release): string | undefined {
+  const override = (key: string): string | undefined =>
+    get(values?.merged, key) === undefined ? "" : stringAt(values?.merged, key);
+  const [full, short] = [override("fullnameOverride"), override("nameOverride")];
+  if (full !== "") return full;
+  const base = short === "" ? chart : short;
+  if (base === undefined || name?.literal === undefined) return undefined;
+  return name.literal.includes(base) ? name.literal : `${name.literal}-${base}`;
+}
+
+/** What a well-known chart calls the service account at `place` in its values, if they name none. */
+export function defaultAccountName(release: Release, place: string): Text | undefined {
+  const pattern = DEFAULT_NAMES.get(`${release.chart} ${place}`);
+  if (!release.isPublished || release.values?.isPartial !== false) return undefined;
+  const name = pattern === "*" ? fullName(release)?.slice(0, NAME_LENGTH).replace(/-$/, "") : pattern;
+  return name === undefined ? undefined : text(name, release.name?.span);
+}

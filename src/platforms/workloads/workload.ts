@@ -1,0 +1,75 @@
+import type { Fact } from "../../graph/facts.ts";
+import type { RelationshipFact } from "../../graph/facts/relationship.ts";
+import type { Container, PodFact, StrayAnnotation } from "../../graph/facts/workloads.ts";
+import { INJECTED_TOKEN, tokenFileOf, tokenPathOf } from "../../graph/token-files.ts";
+import { ROLE_KEY } from "../../parsers/kubernetes/helm-values.ts";
+import { POD_PATHS } from "../../parsers/kubernetes/pod-paths.ts";
+import type { Resource } from "../../parsers/resource.ts";
+import { nameOf } from "../../source/site.ts";
+import { asText, get, record } from "../../value/access.ts";
+import { marked } from "../../value/marks.ts";
+import { text } from "../../value/text.ts";
+import { identityOf } from "../../value/value.ts";
+import type { Value } from "../../value/value.ts";
+import type { Surroundings } from "../platform.ts";
+import { podOf } from "./pod.ts";
+import { roleKeysIn, strayAnnotation } from "./role-keys.ts";
+import { tokenCaller } from "./service-account.ts";
+
+const MENTIONS_AWS = /amazonaws\.com\/|AWS_(?:ROLE|WEB)|role-?arn|serviceAccountToken/i;
+/** Without a word about AWS, a pod matters only if it is not root and so may be unable to read an injected token. */
+const MENTIONS_USER = /runAs(?:User|NonRoot)/;
+
+function audienceOf(pod: PodFact, container: Container): Value | undefined {
+  const file = tokenFileOf(pod, container);
+  if (file.found !== "token")
+    return tokenPathOf(container) === INJECTED_TOKEN && file.found === "no mount"
+      ? text("sts.amazonaws.com")
+      : undefined;
+  const { audience, span } = file.token;
+  const message = "a token without an audience gets the one that EKS gives by default";
+  return (
+    audience ??
+    marked(text("https://kubernetes.default.svc", span), {
+      assumes: [{ id: "default audience", message, span }],
+    })
+  );
+}
+
+/** One relationship for each role that the pod's own variables pair with a token. */
+function handWired(pod: PodFact): Iterable<RelationshipFact> {
+  const found = new Map<string, RelationshipFact>();
+  for (const { guard, value: container } of pod.containers) {
+    const { roleVariable } = container;
+    const audience = audienceOf(pod, container);
+    if (roleVariable === undefined || audience === undefined || asText(roleVariable.value)?.literal === "")
+      continue;
+    const key = [roleVariable.value, audience]
+      .map((value) => identityOf(asText(value) ?? text("")))
+      .join("\n");
+    const caller = tokenCaller(pod.serviceAccount, audience, nameOf(pod.site));
+    const { value: role, span } = roleVariable;
+    if (!found.has(key)) found.set(key, { kind: "relationship", site: pod.site, caller, role, span, guard });
+  }
+  return found.values();
+}
+
+/** The role annotations on an object that is no service account, at `path` in it. */
+export function onWrongObject(resource: Resource, path: readonly string[] = []): StrayAnnotation[] {
+  if (resource.mayMention?.(ROLE_KEY) === false) return [];
+  const annotations = get(resource.attributes, ...path, "metadata", "annotations") ?? record({});
+  return roleKeysIn(annotations, [...path, "metadata", "annotations"])
+    .filter(({ fault }) => fault === undefined)
+    .map((key) => strayAnnotation(resource, key, "object"));
+}
+
+export function* readWorkload(resource: Resource, { workspace }: Surroundings): Iterable<Fact> {
+  const mentions = (pattern: RegExp): boolean => resource.mayMention?.(pattern) !== false;
+  if (!mentions(MENTIONS_AWS) && !mentions(MENTIONS_USER)) return;
+  const pod = podOf(resource, workspace);
+  yield pod;
+  yield* handWired(pod);
+  const path = POD_PATHS.get(resource.type) ?? [];
+  const [stray] = [...onWrongObject(resource, path), ...onWrongObject(resource)];
+  if (stray !== undefined) yield { ...stray, serviceAccount: pod.serviceAccount };
+}
