@@ -139,6 +139,9 @@ resource "aws_eks_access_entry" "cluster_creator" {
   count         = local.adds_creator ? 1 : 0
   cluster_name  = aws_eks_cluster.this[0].name
   principal_arn = data.aws_iam_session_context.current.issuer_arn
+
+  # Not an argument of the real resource: findings point at the caller's switch through it.
+  enable_cluster_creator_admin_permissions = var.enable_cluster_creator_admin_permissions
 }
 
 resource "aws_eks_access_policy_association" "cluster_creator" {

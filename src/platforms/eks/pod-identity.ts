@@ -1,0 +1,77 @@
+import type { Fact } from "../../graph/facts.ts";
+import type { InCluster } from "../../graph/facts/eks.ts";
+import type { RelationshipFact, ServiceAccountName } from "../../graph/facts/relationship.ts";
+import type { Resource } from "../../parsers/resource.ts";
+import { asText, isSet } from "../../value/access.ts";
+import { toTruth } from "../../value/choice.ts";
+import { isUnlikely } from "../../value/decide.ts";
+import type { Span } from "../../value/span.ts";
+import { unknown } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
+import { accountLabel, unknownName } from "../workloads/service-account.ts";
+import { placeOf } from "./access.ts";
+import { setting, settingSpan } from "./setting.ts";
+
+export const POD_IDENTITY = "pods.eks.amazonaws.com";
+
+export function associatedAccount(given: Value, namespace?: Text): ServiceAccountName {
+  return {
+    namespace: asText(setting(given, "namespace")) ?? namespace ?? unknownName("namespace"),
+    name: asText(setting(given, "service_account", "service_account_name")) ?? unknownName("name"),
+  };
+}
+
+interface Association extends InCluster {
+  readonly serviceAccount: ServiceAccountName;
+  /** In place of the one that is given, for a role that is made for the association. */
+  readonly role?: Value | undefined;
+}
+
+export function* associationFacts(given: Value, association: Association): Iterable<Fact> {
+  const { site, cluster, serviceAccount, role = setting(given, "role_arn") } = association;
+  if (role === undefined) return;
+  const label = `${accountLabel(serviceAccount)} (Pod Identity)`;
+  const isTagged = isUnlikely(toTruth(setting(given, "disable_session_tags")));
+  const sessionActions = isTagged ? ["sts:TagSession"] : [];
+  const spanOf = (name: string): Span | undefined => settingSpan(given, name) ?? site.span;
+  const first: RelationshipFact = {
+    kind: "relationship",
+    site,
+    caller: { type: "service", label, principals: [POD_IDENTITY], serviceAccount },
+    role,
+    span: spanOf("role_arn"),
+    sessionActions,
+    context: isTagged
+      ? {
+          "aws:requesttag/kubernetes-namespace": serviceAccount.namespace,
+          "aws:requesttag/kubernetes-service-account": serviceAccount.name,
+          ...(cluster && { "aws:requesttag/eks-cluster-name": cluster }),
+        }
+      : undefined,
+  };
+  yield first;
+
+  const target = setting(given, "target_role_arn");
+  // State holds an empty string for what is unset.
+  if (target === undefined || asText(target)?.literal === "") return;
+  yield {
+    kind: "relationship",
+    site,
+    caller: { type: "identity", label: `The role of ${label}`, candidates: [role], chained: true },
+    role: target,
+    span: spanOf("target_role_arn"),
+    guard: target.kind === "choice" ? isSet(target) : undefined,
+    // The session's tags are transitive.
+    sessionActions,
+    externalId: unknown("the association's external id"),
+    after: first,
+  };
+}
+
+export function readAssociation(resource: Resource): Iterable<Fact> {
+  const { attributes } = resource;
+  return associationFacts(attributes, {
+    ...placeOf(resource),
+    serviceAccount: associatedAccount(attributes),
+  });
+}

@@ -1,0 +1,85 @@
+import {
+  clusterName,
+  clustersOf,
+  inSameCluster,
+  isOneOf,
+  principalName,
+  samePrincipal,
+} from "../../graph/eks.ts";
+import type { AccessEntry, NodeRole } from "../../graph/facts/eks.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { nameOf } from "../../source/site.ts";
+import { texts } from "../../value/access.ts";
+import { isLikely } from "../../value/decide.ts";
+import { all, and, not, some } from "../../value/truth.ts";
+import type { Truth } from "../../value/truth.ts";
+import type { Report, Rule } from "../rule.ts";
+
+function collide(graph: Graph, entry: AccessEntry, other: AccessEntry | NodeRole): Truth {
+  const same = some(texts(entry.principal), (first) =>
+    some(texts(other.principal), (second) => samePrincipal(first, second, entry.site.account)),
+  );
+  return same !== false && and(same, inSameCluster(graph, entry, other));
+}
+
+function withEarlier(graph: Graph, entry: AccessEntry, earlier: readonly AccessEntry[]): Report | undefined {
+  for (const other of earlier) {
+    // That is the fault of duplicate-creator-access-entry.
+    if ((entry.forRunner === undefined) !== (other.forRunner === undefined)) continue;
+    const when = collide(graph, entry, other);
+    if (!isLikely(and(when, other.site.guard), entry.site.guard)) continue;
+    return {
+      sites: [entry.site, other.site],
+      message: `There are two access entries for ${principalName(entry.principal)} on ${clusterName(entry)}`,
+      help: "keep one entry and give it the groups and policies of both; in a module, create_access_entry = false drops its own",
+      at: { span: entry.span, message: `${nameOf(entry.site)} fails with ResourceInUseException` },
+      related: [{ span: other.span, message: `${nameOf(other.site)} is for the same principal` }],
+      when,
+    };
+  }
+  return undefined;
+}
+
+function withNodes(graph: Graph, entry: AccessEntry): Report | undefined {
+  const clashes = graph
+    .facts("node-role")
+    .map((nodes) => ({ nodes, when: collide(graph, entry, nodes) }))
+    .filter(({ nodes, when }) => isLikely(and(when, nodes.site.guard), entry.site.guard))
+    .filter(
+      ({ nodes }) => nodes.site.deployment !== entry.site.deployment || !nodes.dependsOn(entry.site.address),
+    );
+  const comesAfter = ({ nodes }: { nodes: NodeRole }): boolean =>
+    nodes.site.deployment === entry.site.deployment && entry.dependsOn(nodes.site.address);
+  const clash = clashes.find(comesAfter) ?? clashes[0];
+  if (clash === undefined) return undefined;
+  const { nodes, when } = clash;
+  const isRefused = some(clustersOf(graph, entry), ({ mode }) => isOneOf(mode, "CONFIG_MAP"));
+  const outcome = comesAfter(clash)
+    ? "so this one, which comes later, fails"
+    : "so this one fails unless it comes first";
+  return {
+    sites: [entry.site, nodes.site],
+    message: `${nodes.label} makes EKS add an access entry for ${principalName(entry.principal)}, ${outcome}`,
+    help: "remove this entry (in a module, set create_access_entry = false), or have the nodes depend on it",
+    at: { span: entry.span, message: "a second entry fails with ResourceInUseException" },
+    related: [{ span: nodes.span, message: "EKS adds an entry for this role" }],
+    when: all([when, not(isLikely(isRefused))]),
+    level: comesAfter(clash) ? "error" : "warning",
+  };
+}
+
+export const duplicateAccessEntry: Rule = {
+  name: "duplicate-access-entry",
+  level: "error",
+  summary: "A principal gets two access entries on one cluster.",
+  concern: "validity",
+  *check(graph) {
+    const entries = graph.facts("access-entry");
+    for (const [index, entry] of entries.entries()) {
+      const earlier = entries.slice(0, index).filter((other) => !(entry.exists && other.exists));
+      const report =
+        withEarlier(graph, entry, earlier) ?? (entry.exists ? undefined : withNodes(graph, entry));
+      if (report !== undefined) yield report;
+    }
+  },
+};

@@ -1,0 +1,123 @@
+import { deployJobOf, terraformRunnerOf } from "../../graph/eks-runners.ts";
+import type { RunnerSign } from "../../graph/eks-runners.ts";
+import {
+  clusterName,
+  clustersOf,
+  inSameCluster,
+  isOneOf,
+  principalName,
+  samePrincipal,
+} from "../../graph/eks.ts";
+import type { AccessEntry } from "../../graph/facts/eks.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { parseIamArn } from "../../iam/arn.ts";
+import { texts } from "../../value/access.ts";
+import { equals } from "../../value/compare.ts";
+import { all, and, not, some } from "../../value/truth.ts";
+import type { Guarded, Truth } from "../../value/truth.ts";
+import type { Text } from "../../value/value.ts";
+import type { Report, Rule } from "../rule.ts";
+
+interface Collision {
+  readonly when: Truth;
+  readonly sign?: RunnerSign | undefined;
+}
+
+/** Whether the entry is for one of the runners or, if none is known, for someone who seems to be one. */
+function collision(
+  entry: AccessEntry,
+  runners: readonly Guarded<Text>[],
+  guess: (principal: Text) => RunnerSign | undefined,
+): Collision {
+  const principals = texts(entry.principal);
+  if (runners.length > 0) {
+    const home = entry.site.account;
+    const isRunner = (principal: Text): Truth =>
+      some(runners, (runner) => {
+        const [one, other] = [parseIamArn(principal), parseIamArn(runner)];
+        // Whoever deploys is in the account deployed to.
+        const isAtHome =
+          one &&
+          other &&
+          one.type === other.type &&
+          home.literal === undefined &&
+          equals(one.account, home) === true;
+        return isAtHome
+          ? equals(one.name, other.name, { ignoreCase: true })
+          : samePrincipal(principal, runner, home);
+      });
+    return { when: some(principals, isRunner) };
+  }
+  for (const { guard, value } of principals) {
+    const sign = guess(value);
+    if (sign !== undefined) return { when: guard, sign };
+  }
+  return { when: false };
+}
+
+/** EKS adds the entry once, for whoever creates the cluster. */
+function* withBootstrap(graph: Graph, entry: AccessEntry): Iterable<Report> {
+  for (const { guard, value: cluster } of clustersOf(graph, entry)) {
+    if (cluster.exists || entry.exists || cluster.adminForCreator === false) continue;
+    const isCreator = entry.forRunner !== undefined && entry.site.deployment === cluster.site.deployment;
+    const { when, sign }: Collision = isCreator
+      ? { when: true }
+      : collision(entry, cluster.runners, (principal) => deployJobOf(graph, principal, cluster.site));
+    if (when === false) continue;
+    const who = isCreator ? "whoever runs Terraform" : principalName(entry.principal);
+    yield {
+      sites: [entry.site, cluster.site],
+      message: `The access entry for ${who} collides with the one that EKS adds for the creator of ${clusterName(entry)}`,
+      help: `set ${cluster.adminForCreatorSetting} to false before the cluster is created, or remove this entry`,
+      at: { span: entry.span, message: "creating this entry fails with ResourceInUseException" },
+      related: [
+        { span: cluster.adminForCreatorSpan ?? cluster.site.span, message: "EKS gives the creator an entry" },
+      ],
+      when: all([guard, when, cluster.adminForCreator, not(isOneOf(cluster.mode, "CONFIG_MAP"))]),
+      assumes: sign && [sign.assumption],
+    };
+  }
+}
+
+/** Terraform keeps the entry for whoever runs it now, so it moves when another takes over. */
+function withRunnerEntry(graph: Graph, entry: AccessEntry, creator: AccessEntry): Report | undefined {
+  const together = inSameCluster(graph, entry, creator);
+  if (together === false) return undefined;
+  const { when, sign } = collision(entry, creator.runners, (principal) =>
+    terraformRunnerOf(graph, principal, creator.site),
+  );
+  if (when === false) return undefined;
+  const who = principalName(entry.principal);
+  const setting = creator.forRunner?.setting;
+  return {
+    sites: [entry.site, creator.site],
+    message:
+      sign === undefined
+        ? `Terraform runs as ${who}, which so gets two access entries on ${clusterName(entry)}: this one and the creator's`
+        : `The first apply as ${who} will fail: the creator's entry on ${clusterName(entry)} moves to whoever runs Terraform, and this principal has one already`,
+    help: `${setting === undefined ? "remove the entry for whoever runs Terraform" : `set ${setting} to false`}, and list each administrator by ARN`,
+    at: {
+      span: entry.span,
+      message: "EKS allows one entry for each principal, and fails with ResourceInUseException",
+    },
+    related: [{ span: creator.forRunner?.span, message: "adds an entry for whoever runs Terraform" }],
+    when: and(together, when),
+    assumes: sign && [sign.assumption],
+  };
+}
+
+export const duplicateCreatorAccessEntry: Rule = {
+  name: "duplicate-creator-access-entry",
+  level: "error",
+  summary: "The access entry of a cluster's creator collides with an explicit one.",
+  concern: "validity",
+  *check(graph) {
+    const entries = graph.facts("access-entry");
+    const creators = entries.filter(({ forRunner }) => forRunner !== undefined);
+    for (const entry of entries) {
+      yield* withBootstrap(graph, entry);
+      if (entry.forRunner !== undefined) continue;
+      yield* creators.flatMap((creator) => withRunnerEntry(graph, entry, creator) ?? []);
+    }
+  },
+};
