@@ -91,7 +91,10 @@ function takeApart(value: Text): IamName | undefined {
   const written = outline(resource);
   const type = /^[a-z-]+/.exec(written)?.[0];
   if (written === "root") return { type: written, account, path: undefined, name: text("") };
-  if (type === undefined || ![HOLE_MARK, "/"].includes(written.charAt(type.length))) return undefined;
+  if (type === undefined) return undefined;
+  // After the type of something that has a path, a hole is that path.
+  const hasPath = ["role", "user", "group", "policy", "instance-profile"].includes(type);
+  if (written[type.length] !== "/" && !(hasPath && written[type.length] === HOLE_MARK)) return undefined;
   if (type === "oidc-provider")
     return { type, account, path: undefined, name: slice(resource, type.length + 1) };
   if (type === "assumed-role") {

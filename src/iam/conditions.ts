@@ -53,7 +53,12 @@ function apply(operator: Operator, condition: Condition, context: Context, hasVa
     found.agrees === undefined
       ? (needsAll ? every : some)(found.values, (actual) => passes(matchesSome(actual)))
       : passes(found.agrees);
-  return needsAll || operator.ifExists
-    ? or(not(found.present), whenPresent)
-    : and(found.present, whenPresent);
+  // AWS documents both that ForAnyValue fails on an absent key and that IfExists passes, and not which wins.
+  const whenAbsent =
+    operator.qualifier === "ForAnyValue"
+      ? operator.ifExists && unknownOutcome(condition)
+      : needsAll || operator.ifExists;
+  if (typeof whenAbsent !== "boolean")
+    return or(and(found.present, whenPresent), and(not(found.present), whenAbsent));
+  return whenAbsent ? or(not(found.present), whenPresent) : and(found.present, whenPresent);
 }

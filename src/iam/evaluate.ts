@@ -79,9 +79,11 @@ export function evaluate(request: Request, policies: Policies): Evaluation {
   const sameAccount = account === undefined || equals(account, request.resourceAccount);
   const direct = and(sameAccount, admittedAs("direct"));
   const named = and(sameAccount, admittedAs("named"));
-  // AWS's pages disagree on whether a boundary limits a user whom the resource names.
-  const unlimited =
-    isUser === true ? or(direct, and(named, open("whether a boundary limits a named user"))) : direct;
+  // A boundary does not limit a user whom the resource names, but AWS's pages disagree when that is a role.
+  const evenForRole = request.action.startsWith("sts:")
+    ? open("whether a boundary limits a user whom a role names")
+    : true;
+  const unlimited = or(direct, all([isUser === true, named, evenForRole]));
   const passes = {
     resource: and(
       undenied("resource"),
