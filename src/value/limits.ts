@@ -37,7 +37,7 @@ export const limits = {
   /** Instructions in a compiled regular expression. */
   regexSize: 20_000,
   /** Steps in matching one regular expression. */
-  regexSteps: 5_000_000,
+  regexSteps: 1_000_000,
   /** Characters in a text that a CloudFormation template computes; more make it unknown. */
   templateText: 1_000_000,
   /** Nodes that loops and includes may add to one CloudFormation template. */

@@ -48,12 +48,14 @@ export function giveUp(): never {
  * whatever that argument rests on, and an argument that is not known enough makes the result unknown.
  */
 export class Invocation {
+  readonly name: string;
   readonly args: readonly Value[];
   readonly span: Span;
   readonly context: Context;
   readonly consulted: Value[] = [];
 
-  constructor(args: readonly Value[], { span, context }: Site) {
+  constructor(args: readonly Value[], { name, span, context }: Site) {
+    this.name = name;
     this.args = args;
     this.span = span;
     this.context = context;
@@ -120,6 +122,9 @@ export class Invocation {
 export function plain(least: number, most: number, compute: (call: Invocation) => unknown): Builtin {
   return { arity: [least, most], takes: "cases", run: (call) => fromData(compute(call), call.span) };
 }
+
+export const ofString = (compute: (value: string) => unknown): Builtin =>
+  plain(1, 1, (call) => compute(call.string(0)));
 
 /** `expanded` is the list that gave the last arguments, if the call ends with `...`. */
 export function invoke(builtin: Builtin, args: readonly Value[], site: Site, expanded?: List): Value {

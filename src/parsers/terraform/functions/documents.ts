@@ -1,0 +1,93 @@
+import { parseJson } from "../../../source/json.ts";
+import { parseYaml } from "../../../source/yaml.ts";
+import { asText } from "../../../value/access.ts";
+import { text } from "../../../value/text.ts";
+import { bool, NULL, num } from "../../../value/value.ts";
+import type { Text, Value } from "../../../value/value.ts";
+import { giveUp, plain, refuse } from "./builtin.ts";
+import type { Builtin, Builtins, Invocation } from "./builtin.ts";
+import { encodeJson } from "./encode-json.ts";
+import { encodeYaml } from "./encode-yaml.ts";
+
+/** Most encoded values are only ever decoded again, so the text is written when it is first read. */
+const encoder = (encode: (value: Value) => Text): Builtin => ({
+  arity: [1, 1],
+  run({ args: [decoded = NULL], span, context }): Text {
+    let written: Text | undefined;
+    const read = (): Text =>
+      (written ??= asText(context.withinLimits(span, () => encode(decoded))) ?? text(""));
+    return {
+      kind: "text",
+      span,
+      decoded,
+      get pieces() {
+        return read().pieces;
+      },
+      get literal() {
+        return read().literal;
+      },
+      get assumes() {
+        return read().assumes;
+      },
+      get sensitive() {
+        return read().sensitive;
+      },
+    };
+  },
+});
+
+function decodeJson(call: Invocation): Value {
+  const { value, problem } = parseJson(call.text(0));
+  return problem === undefined ? value : refuse();
+}
+
+/** Plain scalars as Terraform reads them, which is neither YAML 1.1 nor 1.2: a leading zero is not octal. */
+function plainScalar(source: string): Value | undefined {
+  if (/^(?:|~|null|Null|NULL)$/.test(source)) return NULL;
+  if (/^(?:[yY]|[yY]es|YES|[tT]rue|TRUE|[oO]n|ON)$/.test(source)) return bool(true);
+  if (/^(?:[nN]|[nN]o|NO|[fF]alse|FALSE|[oO]ff|OFF)$/.test(source)) return bool(false);
+  if (/^(?:[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|0x[\da-fA-F]+|0o[0-7]+)$/.test(source))
+    return num(Number(source));
+  return /^\d{4}-\d\d-\d\d$/.test(source) ? text(`${source}T00:00:00Z`) : undefined;
+}
+
+function decodeYaml(call: Invocation): Value {
+  const source = call.text(0);
+  const options = { placeholders: undefined, plain: plainScalar };
+  const { documents, problems } = parseYaml(source, options);
+  const [problem] = problems;
+  if (problem === undefined) return documents.length > 1 ? refuse() : (documents[0] ?? NULL);
+  // A hole may hide any syntax.
+  if (source.literal === undefined) giveUp();
+  if (!problem.message.includes("the limit of")) refuse();
+  call.context.scope.report(`this YAML is not read: ${problem.message}`, problem.span ?? call.span);
+  return giveUp();
+}
+
+function csvRows(source: string): string[][] {
+  const field = /(?:"([^"]*(?:""[^"]*)*)"|([^",\r\n]*))(,|\r?\n|$)/y;
+  const rows: string[][] = [];
+  let row: string[] = [];
+  while (field.lastIndex < source.length || row.length > 0) {
+    const [, quoted, bare = "", ending] = field.exec(source) ?? refuse();
+    row.push(quoted?.replaceAll('""', '"') ?? bare);
+    if (ending === ",") continue;
+    if (row.length > 1 || quoted !== undefined || bare !== "") rows.push(row);
+    row = [];
+  }
+  return rows;
+}
+
+function decodeCsv(call: Invocation): object[] {
+  const [names = refuse(), ...rows] = csvRows(call.string(0));
+  if (new Set(names).size < names.length || rows.some((row) => row.length !== names.length)) refuse();
+  return rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index]])));
+}
+
+export const DOCUMENTS: Builtins = {
+  csvdecode: plain(1, 1, decodeCsv),
+  jsondecode: { arity: [1, 1], run: decodeJson },
+  jsonencode: encoder(encodeJson),
+  yamldecode: { arity: [1, 1], run: decodeYaml },
+  yamlencode: encoder(encodeYaml),
+};

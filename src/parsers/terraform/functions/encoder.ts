@@ -1,0 +1,58 @@
+import { LimitError, limits } from "../../../value/limits.ts";
+import { fromPieces } from "../../../value/text.ts";
+import { isHole } from "../../../value/value.ts";
+import type { Dict, List, Piece, Text, Value } from "../../../value/value.ts";
+import { checkCharacters, checkItems } from "../expression/bounds.ts";
+import { derivedHole } from "../expression/derived.ts";
+import { isOptional } from "../expression/members.ts";
+import { numeral } from "../expression/primitives.ts";
+
+/** What JSON and YAML output share: pieces that keep their holes, places and marks. */
+export class Encoder {
+  readonly #pieces: Piece[] = [];
+  #characters = 0;
+
+  add(piece: Piece): void {
+    checkItems(this.#pieces.push(piece));
+    checkCharacters((this.#characters += isHole(piece) ? 1 : piece.text.length));
+  }
+
+  /** Syntax that belongs to `of`, and rests on what it does. */
+  write(syntax: string, of?: Value): void {
+    this.add({ text: syntax, span: of?.span, assumes: of?.assumes, sensitive: of?.sensitive });
+  }
+
+  content(value: Text, escape: (literal: string) => string): void {
+    for (const piece of value.pieces)
+      this.add(isHole(piece) ? piece : { ...piece, text: escape(piece.text) });
+  }
+
+  quoted(value: Text, escape: (literal: string) => string): void {
+    this.add({ text: '"', span: value.span });
+    this.content(value, escape);
+    this.add({ text: '"', span: value.span });
+  }
+
+  /** Writes what both formats spell alike, and gives back the rest. What has no one spelling becomes a hole. */
+  scalar(value: Value, depth: number): Text | List | Dict | undefined {
+    if (depth > limits.nesting)
+      throw new LimitError(`it is nested deeper than the limit of ${limits.nesting} levels`);
+    if (value.kind === "text" || ((value.kind === "list" || value.kind === "dict") && hasFixedMembers(value)))
+      return value;
+    if (value.kind === "null") this.write("null", value);
+    else if (value.kind === "bool") this.write(String(value.value), value);
+    else if (value.kind === "number") this.write(numeral(value.value), value);
+    else this.add({ ...derivedHole("encode", [value]), encodes: value });
+    return undefined;
+  }
+
+  text(): Text {
+    return fromPieces(this.#pieces);
+  }
+}
+
+export function hasFixedMembers(value: Value): boolean {
+  if (value.kind !== "list" && value.kind !== "dict") return false;
+  const members = value.kind === "list" ? value.items : value.entries.map((entry) => entry.value);
+  return value.open === undefined && !members.some(isOptional);
+}
