@@ -11,14 +11,13 @@ import type { Expression, For, Loop, ObjectLiteral, Tuple } from "../hcl/tree.ts
 import { boundedList } from "./bounds.ts";
 import type { Context } from "./context.ts";
 import { failure } from "./failure.ts";
+import { inForm } from "./form.ts";
 import { membersOf, overlay, presence } from "./members.ts";
 import { toText } from "./primitives.ts";
 
 export function evaluateTuple(tuple: Tuple, context: Context): Value {
-  return boundedList(
-    tuple.items.map((item) => context.evaluate(item)),
-    context.scope.locate(tuple),
-  );
+  const items = tuple.items.map((item) => context.evaluate(item));
+  return inForm(boundedList(items, context.scope.locate(tuple)), "structural");
 }
 
 /** The texts that a key may be. */
@@ -51,7 +50,7 @@ export function evaluateObject(object: ObjectLiteral, context: Context): Value {
     }
   }
   const result = dict(isConditional ? overlay(entries) : entries, context.scope.locate(object));
-  return open === undefined ? result : { ...result, open };
+  return inForm({ ...result, open }, "structural");
 }
 
 /** The context for each turn of a loop, with the condition for that turn to happen. */
@@ -80,7 +79,7 @@ export function evaluateFor(loop: For, outer: Context): Value {
           )
         : buildObject(loop, loop.key, turns, span);
     const open = collection.open && hole(collection.open.label);
-    const whole = result.kind === "unknown" ? result : { ...result, open };
+    const whole = result.kind === "unknown" ? result : inForm({ ...result, open }, "structural");
     return marked(whole, { assumes: collection.assumes });
   });
 }

@@ -4,6 +4,7 @@ import { text } from "../../../value/text.ts";
 import { lazyEntry, NULL } from "../../../value/value.ts";
 import type { Dict, List, Single, Value } from "../../../value/value.ts";
 import { failure, isFailure } from "./failure.ts";
+import { inForm } from "./form.ts";
 import { entryAt } from "./lookup.ts";
 import { presence } from "./members.ts";
 import { toBool, toNumber, toText } from "./primitives.ts";
@@ -31,21 +32,24 @@ function convertSingle(value: Single, type: Type): Value {
     case "set": {
       if (value.kind !== "list") return failure("a list", value);
       const items = value.items.map((item) => convert(item, type.element));
-      return type.kind === "set" ? toSet({ ...value, items }) : { ...value, items, set: undefined };
+      return type.kind === "set"
+        ? toSet({ ...value, items })
+        : inForm({ ...value, items, set: undefined }, "collection");
     }
     case "tuple":
-      if (value.kind !== "list") return failure("a list", value);
+      if (value.kind !== "list" || value.items.length !== type.elements.length)
+        return failure("a tuple", value);
       return {
         ...value,
         items: value.items.map((item, index) => convert(item, type.elements[index] ?? ANY)),
       };
     case "map": {
       if (value.kind !== "dict") return failure("a map", value);
-      if (type.element.kind === "any") return value;
+      if (type.element.kind === "any") return inForm(value, "collection");
       const entries = value.entries.map((entry) =>
         lazyEntry(entry.key, () => convert(entry.value, type.element), entry.span),
       );
-      return { ...value, entries };
+      return inForm({ ...value, entries }, "collection");
     }
     case "object":
       return value.kind === "dict" ? toObject(value, type.attributes) : failure("an object", value);

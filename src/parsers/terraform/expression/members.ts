@@ -8,6 +8,8 @@ import type { Guarded, Truth } from "../../../value/truth.ts";
 import { identityOf, lazyEntry, num, unknown } from "../../../value/value.ts";
 import type { Dict, Entry, Hole, List, Single, Value } from "../../../value/value.ts";
 
+import { inForm } from "./form.ts";
+
 /** A member of a list or dict, with its key or index, which is there only where `guard` holds. */
 export interface Member extends Guarded<Value> {
   readonly key: Value;
@@ -57,7 +59,7 @@ export function mapItems(source: List, change: (item: Value, guard: Truth) => Va
     const { guard, value } = presence(item);
     return optional(guard, change(value, guard));
   });
-  return { ...source, items };
+  return inForm({ ...source, items }, undefined);
 }
 
 /** The later of two entries with one key wins wherever it is present. */

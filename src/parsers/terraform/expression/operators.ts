@@ -10,6 +10,7 @@ import { leastOf } from "./count.ts";
 import { answer, derived } from "./derived.ts";
 import { areEqual } from "./equality.ts";
 import { failure } from "./failure.ts";
+import { formsAgree } from "./form.ts";
 import { toNumber } from "./primitives.ts";
 
 const ARITHMETIC = {
@@ -26,7 +27,9 @@ function calculate(operator: keyof typeof ARITHMETIC, operands: readonly Value[]
   return lift(operands, (singles) => {
     const [left, right] = singles;
     if (left?.kind !== "number" || right?.kind !== "number") return derived(operator, singles);
-    const result = ARITHMETIC[operator](left.value, right.value);
+    const exact = ARITHMETIC[operator](left.value, right.value);
+    // Terraform computes with far more digits, so 0.1 + 0.2 is 0.3 there.
+    const result = operator === "/" || Number.isInteger(exact) ? exact : Number(exact.toPrecision(15));
     return Number.isNaN(result) ? failure("a number", left, right) : marked(num(result), marksOf(singles));
   });
 }
@@ -43,13 +46,13 @@ function isLess(left: Value, right: Value): Truth {
   return some(optionsOf(left), (first) => some(optionsOf(right), (second) => singleIsLess(first, second)));
 }
 
-/** Equal collections may still differ in type, which values do not record: `tolist([]) == []` is false. */
 function isSame(left: Value, right: Value): Truth {
-  const hasType = optionsOf(left).some(
-    ({ value }) => value.kind === "dict" || (value.kind === "list" && value.set !== true),
+  return some(optionsOf(left), (first) =>
+    some(optionsOf(right), (second) => {
+      const agree = formsAgree(first, second) ?? answer("same type", [first, second]);
+      return agree === false ? false : and(agree, areEqual(first, second));
+    }),
   );
-  const isCompared = optionsOf(right).some(({ value }) => value.kind === "dict" || value.kind === "list");
-  return and(areEqual(left, right), hasType && isCompared ? answer("same type", [left, right]) : true);
 }
 
 function apply(operator: Operator, left: Value, operand: Expression, context: Context): Value {

@@ -1,7 +1,7 @@
 import { parseJson } from "../../../source/json.ts";
 import { parseYaml } from "../../../source/yaml.ts";
 import { asText } from "../../../value/access.ts";
-import { text } from "../../../value/text.ts";
+import { outline, text } from "../../../value/text.ts";
 import { bool, NULL, num } from "../../../value/value.ts";
 import type { Text, Value } from "../../../value/value.ts";
 import { giveUp, plain, refuse } from "./builtin.ts";
@@ -56,7 +56,10 @@ function decodeYaml(call: Invocation): Value {
   const options = { placeholders: undefined, plain: plainScalar };
   const { documents, problems } = parseYaml(source, options);
   const [problem] = problems;
-  if (problem === undefined) return documents.length > 1 ? refuse() : (documents[0] ?? NULL);
+  if (problem === undefined)
+    return documents.length > 1
+      ? refuse()
+      : (documents[0] ?? (/^[^#\s]/m.test(outline(source)) ? NULL : refuse()));
   // A hole may hide any syntax.
   if (source.literal === undefined) giveUp();
   if (!problem.message.includes("the limit of")) refuse();

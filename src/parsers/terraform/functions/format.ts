@@ -37,7 +37,7 @@ function digitsOf(value: number, { letter, precision }: Verb): string {
   if (letter === "f") return value.toFixed(precision ?? 6);
   if (letter === "e" || letter === "E") return exponential(value, precision ?? 6);
   const rounded = precision === undefined ? value : Number(value.toPrecision(precision || 1));
-  const isPlain = rounded === 0 || (rounded >= 1e-4 && rounded < 10 ** (precision ?? 21));
+  const isPlain = rounded === 0 || (rounded >= 1e-4 && rounded < 10 ** (precision ?? 6));
   return isPlain ? numeral(rounded) : exponential(rounded);
 }
 
@@ -52,6 +52,7 @@ function formatNumber(value: number, verb: Verb): string {
 function formatValue(call: Invocation, value: Single, verb: Verb): Text {
   const { letter, precision } = verb;
   const isScalar = value.kind !== "list" && value.kind !== "dict" && value.kind !== "null";
+  if (letter === "v" && value.kind === "number") return formatValue(call, value, { ...verb, letter: "g" });
   if (letter === "v") return isScalar && !verb.flags.includes("#") ? call.text(value) : encodeJson(value);
   if (letter === "s" || letter === "q") {
     const cut =

@@ -10,6 +10,7 @@ import { countMembers, unknownLength } from "../expression/count.ts";
 import { answer, derived } from "../expression/derived.ts";
 import { areEqual, isNull } from "../expression/equality.ts";
 import { failure } from "../expression/failure.ts";
+import { inForm } from "../expression/form.ts";
 import { entryAt, firstOf, itemAt, lookUp } from "../expression/lookup.ts";
 import { presence } from "../expression/members.ts";
 import { toText } from "../expression/primitives.ts";
@@ -61,7 +62,7 @@ function compact(call: Invocation): Value {
     const kept = and(guard, not(isBlank(value)));
     return kept === false ? [] : [optional(kept, toText(whenFilled(value)))];
   });
-  return { ...source, items, set: undefined };
+  return inForm({ ...source, items, set: undefined }, "collection");
 }
 
 /** Whether some item passes, including those that the list may have besides. */

@@ -74,7 +74,8 @@ function substring(call: Invocation): Text {
   const [known = ""] = outline(subject).split(HOLE_MARK, 1);
   const all = characters(known);
   const start = offset < 0 ? Math.max(all.length + offset, 0) : offset;
-  const end = length < 0 ? Infinity : start + length;
+  // Terraform reads a length of zero as "the rest" when counting from the end.
+  const end = length < 0 || (length === 0 && offset < 0) ? Infinity : start + length;
   const at = (index: number): number => all.slice(0, index).join("").length;
   if (subject.literal !== undefined || (offset >= 0 && end <= all.length))
     return slice(subject, at(start), at(end));

@@ -8,7 +8,19 @@ const { functions, answers } = JSON.parse(readFileSync(new URL("answers.json", i
 const ALWAYS_UNKNOWN = ["base64gzip", "bcrypt", "plantimestamp", "rsadecrypt", "timestamp", "uuid"];
 
 /** Where the evaluator gives something other than Terraform's answer, and what it gives. */
-const DIFFERENCES = {};
+const DIFFERENCES = {
+  // Accepted though Terraform refuses them; OpenTofu or Terraform 0.11 accepts the first two.
+  "[[1, 2], [3]].0.1": 2,
+  'templatefile("templates/outer.tftpl", {v = "x"})': "<x>",
+  'coalescelist(null, ["a"])': ["a"],
+  // Reported as a limit instead.
+  "range(1025)": "?",
+  // Values carry no element type, so these numbers do not become strings.
+  'concat(tolist(["a"]), tolist([1]))': ["a", 1],
+  'lookup(tomap({a = "x"}), "b", 1)': 1,
+  'tolist([{a = 1}, {a = "x"}])': [{ a: 1 }, { a: "x" }],
+  'tomap({a = [1], b = ["x", "y"]})': { a: [1], b: ["x", "y"] },
+};
 
 function answerTo(expression) {
   const value = plain(valueOf(`try(nonsensitive(${expression}\n), "it fails")`));

@@ -1,0 +1,137 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { optionsOf } from "../../../../src/value/choice.ts";
+import { concat } from "../../../../src/value/text.ts";
+import { hole, isHole } from "../../../../src/value/value.ts";
+import { plain, suggestion, valueOf } from "./console.ts";
+
+const word = fc.stringMatching(/^[abB,/]{0,3}$/).map((each) => JSON.stringify(each));
+const words = fc.array(word, { maxLength: 3 }).map((items) => `[${items.join()}]`);
+
+/** Fills `$S`, `$L`, `$M`, `$B`, `$N` and `$W` with a string, list, map, boolean, number or literal word. */
+const FORMS = {
+  S: [
+    '"${$S}${$S}"',
+    "($B ? $S : $S)",
+    "lower($S)",
+    "replace($S, $W, $W)",
+    "trimprefix($S, $W)",
+    "trimsuffix($S, $W)",
+    "trim($S, $W)",
+    "substr($S, $N, $N)",
+    "join($W, $L)",
+    "coalesce($S, $S)",
+    "$L[$N]",
+    "element($L, $N)",
+    "lookup($M, $S, $S)",
+    "try($L[$N], $S)",
+    "try($M[$S], $S)",
+    'format("%s-%s", $S, $S)',
+    "jsonencode($L)",
+    '"%{ for x in $L }${x}.%{ endfor }"',
+  ],
+  L: [
+    "[$S, $S]",
+    "($B ? $L : $L)",
+    "concat($L, $L)",
+    "flatten([$L, [$L]])",
+    "compact($L)",
+    "split($W, $S)",
+    "[for x in $L : upper(x) if x != $S]",
+    "keys($M)",
+    "values($M)",
+    "distinct($L)",
+    "sort($L)",
+    "reverse($L)",
+    "coalescelist($L, $L)",
+    "tolist(setsubtract($L, $L))",
+    "tolist(setunion($L, $L))",
+    'formatlist("%s.", $L)',
+  ],
+  M: ["{ ($S) = $S, b = $S }", "merge($M, $M)", "($B ? $M : $M)", "{ for k, x in $M : k => x if $B }"],
+  B: [
+    "($S == $S)",
+    "!$B",
+    "($B && $B)",
+    "($N > $N)",
+    "($N == $N)",
+    "contains($L, $S)",
+    "startswith($S, $S)",
+    "endswith($S, $S)",
+    "strcontains($S, $S)",
+    "can($L[$N])",
+    "alltrue([for x in $L : x == $S])",
+  ],
+  N: ["length($L)", "length($S)", "length($M)", "($N + 1)"],
+};
+
+const expressions = fc.letrec((tie) => {
+  const filled = (form) => {
+    const parts = form.split(/\$([SLMBNW])/);
+    return fc
+      .tuple(...parts.map((part, index) => (index % 2 === 0 ? fc.constant(part) : tie(part))))
+      .map((all) => all.join(""));
+  };
+  const of = (type, leaf) =>
+    fc.oneof({ maxDepth: 3, depthIdentifier: "all" }, leaf, ...FORMS[type].map(filled));
+  return {
+    W: word,
+    S: of("S", fc.oneof(word, fc.constantFrom("s", "t"))),
+    L: of("L", fc.oneof(words, fc.constant("l"))),
+    M: of("M", fc.constantFrom('{ a = "b" }', "{}", "{ a = s }")),
+    B: of("B", fc.constantFrom("true", "p", "q")),
+    N: of("N", fc.constantFrom("0", "1", "2")),
+  };
+});
+
+/** Whether a partly known value leaves room for this text, number or boolean, without leaning on a suggestion. */
+function admits(value, actual) {
+  return optionsOf(value).some(({ value: option }) => {
+    if (option.kind === "unknown") return true;
+    if (option.kind !== "text") return option.assumes !== undefined || option.value === actual;
+    const pattern = option.pieces.map((piece) =>
+      isHole(piece) || piece.assumes ? ".*" : piece.text.replaceAll(/\W/g, "\\$&"),
+    );
+    return new RegExp(`^${pattern.join("")}$`).test(actual);
+  });
+}
+
+const inputs = fc.record({
+  s: word,
+  t: word,
+  l: words,
+  p: fc.boolean().map(String),
+  q: fc.boolean().map(String),
+});
+const mapValues = (record, change) =>
+  Object.fromEntries(Object.entries(record).map(([name, source]) => [name, change(source, name)]));
+
+test("hiding or misstating the inputs never rules out the real result", () => {
+  const { S, B, N } = expressions;
+  let compared = 0;
+  fc.assert(
+    fc.property(fc.oneof(S, B, N), inputs, inputs, (source, real, defaults) => {
+      const actual = plain(
+        valueOf(
+          `try(${source}, null)`,
+          mapValues(real, (each) => valueOf(each)),
+        ),
+      );
+      if (actual === null) return;
+      compared += 1;
+      expect(admits(valueOf(source, { t: concat([hole("t")]) }), actual), "hidden").toBe(true);
+      expect(
+        admits(
+          valueOf(
+            source,
+            mapValues(defaults, (each, name) => suggestion(name, each)),
+          ),
+          actual,
+        ),
+        "suggested",
+      ).toBe(true);
+    }),
+    { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 1500) },
+  );
+  expect(compared).toBeGreaterThan(500);
+});
