@@ -1,14 +1,32 @@
-import { judge } from "./engine/judge.ts";
+import { conclude, prepare, requireInfrastructure } from "./engine/lint.ts";
+import type { LintOptions } from "./engine/lint.ts";
 import type { Loaded } from "./engine/load.ts";
 import { openRun } from "./engine/run.ts";
 import type { LoadOptions } from "./engine/run.ts";
 import { toResult } from "./report/result.ts";
 import type { LintResult } from "./report/result.ts";
 
-export function lint(options: LoadOptions = {}): LintResult {
-  return toResult(judge(openRun(options)));
+export type { LintOptions, LintResult, Loaded, LoadOptions };
+export type { Fact, FactOf } from "./graph/facts.ts";
+export type { Graph } from "./graph/graph.ts";
+export { relationships } from "./graph/relationships.ts";
+export type { Relationship } from "./graph/relationships.ts";
+export type { Location } from "./report/location.ts";
+export type { Finding, RelatedLocation } from "./report/result.ts";
+export type { Summary } from "./report/summary.ts";
+export type { Level } from "./rules/rule.ts";
+export { UsageError } from "./source/errors.ts";
+export { show } from "./value/text.ts";
+
+/** Lints the paths as one graph. Throws a `UsageError` for a missing path, a bad config, or no infrastructure. */
+export function lint(options: LintOptions = {}): LintResult {
+  const prepared = prepare(options);
+  requireInfrastructure(prepared.run);
+  return toResult(conclude(prepared));
 }
 
+/** Reads the paths into a graph, and runs no rule. */
 export function loadGraph(options: LoadOptions = {}): Loaded {
-  return openRun(options);
+  const { graph, deployments, failures } = openRun(options);
+  return { graph, deployments, failures };
 }

@@ -1,22 +1,36 @@
-import { parseArgs } from "node:util";
-import { lint } from "../index.ts";
+import { causeOf, UsageError } from "../source/errors.ts";
+import { version } from "../version.ts";
+import { Arguments } from "./arguments.ts";
+import type { Options } from "./arguments.ts";
+import { EXIT } from "./command.ts";
+import { commands } from "./commands.ts";
+import { help, overview } from "./help.ts";
+import { lintCommand } from "./lint.ts";
+import { complain, print } from "./terminal.ts";
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { format: { type: "string" }, verbose: { type: "boolean" } },
-});
-const result = lint({ paths: positionals });
-if (values.format === "json") console.log(JSON.stringify(result, undefined, 2));
-else {
-  for (const found of result.findings) {
-    console.log(
-      `${found.level}[${found.rule}]: ${found.message}\n  ${found.file}:${found.line}:${found.column} ${found.label}`,
-    );
-    for (const other of found.related)
-      console.log(`  ${other.file}:${other.line}:${other.column} ${other.message}`);
-    console.log(`  help: ${found.help}\n`);
+const COMMON_OPTIONS: Options = {
+  help: { short: "h", help: "Print this help" },
+  version: { short: "V", help: "Print the version" },
+};
+
+async function dispatch(argv: readonly string[]): Promise<number> {
+  const named = commands.get(argv[0] ?? "");
+  const command = named ?? lintCommand;
+  const options = { ...command.options, ...COMMON_OPTIONS };
+  const args = new Arguments(argv.slice(named === undefined ? 0 : 1), options);
+  if (args.has("help")) print(named === undefined ? overview([lintCommand, ...commands.values()], options) : help([named], options));
+  else if (args.has("version")) print(`${version()}\n`);
+  else return command.run(args);
+  return EXIT.clean;
+}
+
+async function main(): Promise<void> {
+  try {
+    process.exitCode = await dispatch(process.argv.slice(2));
+  } catch (error) {
+    complain(error instanceof UsageError ? error.message : `internal failure: ${causeOf(error)}`);
+    process.exitCode = EXIT.trouble;
   }
 }
-for (const failure of result.failures) console.error(failure);
-process.exitCode =
-  result.failures.length > 0 ? 2 : Number(result.findings.some(({ level }) => level === "error"));
+
+void main();

@@ -39,6 +39,11 @@ export function isAtLeast(level: Level, threshold: Level): boolean {
   return SEVERITY[level] >= SEVERITY[threshold];
 }
 
+/** Sorts errors first. */
+export function byLevel(first: { readonly level: Level }, second: { readonly level: Level }): number {
+  return SEVERITY[second.level] - SEVERITY[first.level];
+}
+
 const lower = (first: Level, second: Level): Level => (isAtLeast(first, second) ? second : first);
 
 const placed = (labels: readonly Label[] = []): Placed[] =>

@@ -23,7 +23,7 @@ function byPlace(first: Fault, second: Fault): number {
 }
 
 /** Sorts the faults by place, and gives each its fingerprint. */
-export function identify(faults: readonly Fault[]): Identified[] {
+export function identify<Found extends Fault>(faults: readonly Found[]): (Found & Identified)[] {
   const counts = new Map<string, number>();
   return faults.toSorted(byPlace).map((fault) => {
     const identity = digest([fault.rule.name, fault.detail, ...fault.sites.map(({ address }) => address)]);

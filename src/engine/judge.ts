@@ -1,20 +1,24 @@
 import { configError, suggestion } from "../config/parse.ts";
+import type { Suppression, Target } from "../config/suppression/suppression.ts";
 import { unreadableFile } from "../rules/input/unreadable-file.ts";
+import { unusedSuppression } from "../rules/input/unused-suppression.ts";
 import type { Rule } from "../rules/rule.ts";
 import { isLinted } from "../source/scope.ts";
-import type { Site } from "../source/site.ts";
 import { spanAt } from "../value/access.ts";
-import type { Span } from "../value/span.ts";
 import { check } from "./check.ts";
-import type { Fault } from "./check.ts";
+import type { Checked, Fault } from "./check.ts";
 import { identify } from "./fingerprint.ts";
 import type { Identified } from "./fingerprint.ts";
 import type { Run } from "./run.ts";
+import { Suppressions } from "./suppress.ts";
+
+export interface Judgement extends Identified {
+  readonly suppression: Suppression | undefined;
+}
 
 export interface Judged {
-  readonly run: Run;
-  /** Unsuppressed, in the order of their places. */
-  readonly findings: readonly Identified[];
+  /** All of them, in the order of their places: suppressed ones too, and those outside the linted paths. */
+  readonly faults: readonly Judgement[];
   readonly failures: readonly string[];
 }
 
@@ -29,37 +33,49 @@ function checkRuleNames(run: Run): void {
 }
 
 /** Whether something with these ends belongs in the report. A deployment answers for the modules that it calls. */
-export function isShown(run: Run, main: Span, others: readonly Span[], sites: readonly Site[]): boolean {
-  const ends = [main, ...others, ...sites.map(({ span }) => span)].map(({ file }) => file.path);
-  if (!run.isExcluded(main.file.path)) ends.push(...sites.map(({ deployment }) => deployment.root));
+export function isShown(run: Run, { at, related, sites }: Target): boolean {
+  const ends = [at, ...related, ...sites.map(({ span }) => span)].map(({ file }) => file.path);
+  if (!run.isExcluded(at.file.path)) ends.push(...sites.map(({ deployment }) => deployment.root));
   return ends.some((path) => isLinted(run.scope, path) && !run.isExcluded(path));
+}
+
+function isOff(run: Run, rule: string, path: string): boolean {
+  return run.configOf(path)?.data.rules?.[rule] === "off";
 }
 
 /** The fault at the level that the config gives its rule, or nothing if that is off. */
 function configured(run: Run, fault: Fault): Fault[] {
-  const level = run.configOf(fault.at.span.file.path)?.data.rules?.[fault.rule.name] ?? fault.level;
+  const stated = run.configOf(fault.at.span.file.path)?.data.rules ?? {};
+  const level = (Object.hasOwn(stated, fault.rule.name) ? stated[fault.rule.name] : undefined) ?? fault.level;
   if (level === "off") return [];
   return [{ ...fault, level: level === "error" && !fault.proven ? "warning" : level }];
 }
 
-/** Runs the rules over a loaded run, and applies its config. `rules` replaces those of the same name. */
-export function judge(run: Run, rules: readonly Rule[] = []): Judged {
+/** Runs the rules, and applies the config and the suppressions. */
+export function judge(run: Run): Judged {
   checkRuleNames(run);
-  const all = [...new Map([...run.rules, ...rules].map((rule) => [rule.name, rule])).values()];
-  const checked = all.map((rule) => {
+  const results = new Map<string, Checked>();
+  const suppressions = new Suppressions(run);
+  const faults: (Fault & Pick<Judgement, "suppression">)[] = [];
+  const apply = (rule: Rule): void => {
     run.workspace.tick("checking");
-    return check(run.graph, [rule]);
-  });
+    if (run.scope.roots.length > 0 && run.scope.roots.every(({ folder }) => isOff(run, rule.name, folder))) return;
+    const result = check(run.graph, [rule]);
+    results.set(rule.name, result);
+    for (const fault of result.faults.flatMap((found) => configured(run, found))) {
+      faults.push({ ...fault, suppression: suppressions.match(fault) });
+    }
+  };
+
+  for (const rule of run.rules) apply(rule);
   // Values are evaluated on demand, so a rule may be the first to meet an unreadable file.
-  checked.push(check(run.graph, [unreadableFile([...run.workspace.unreadable.values()])]));
-  const faults = checked.flatMap((result) => result.faults).flatMap((fault) => configured(run, fault));
-  const findings = identify(faults).filter(({ at, related, sites }) =>
-    isShown(
-      run,
-      at.span,
-      related.map(({ span }) => span),
-      sites,
-    ),
-  );
-  return { run, findings, failures: [...run.failures, ...checked.flatMap((result) => result.failures)] };
+  apply(unreadableFile([...run.workspace.unreadable.values()]));
+  const didRun = (rule: string, path: string): boolean =>
+    rule !== "unused-suppression" && results.get(rule)?.failures.length === 0 && !isOff(run, rule, path);
+  apply(unusedSuppression(suppressions.idle(didRun)));
+
+  return {
+    faults: identify(faults),
+    failures: [...run.failures, ...[...results.values()].flatMap(({ failures }) => failures)],
+  };
 }

@@ -38,6 +38,7 @@ export interface Sources {
   readonly tree: Tree;
   /** What decides how the files are judged: the config and the rules. Under `--since` it is the revision. */
   readonly configTree: Tree;
+  readonly hasRevisionConfig?: boolean;
   readonly isTracked?: ((path: string) => boolean) | undefined;
 }
 
@@ -47,6 +48,8 @@ export interface Run extends Loaded {
   readonly workspace: TreeWorkspace;
   readonly configs: readonly Config[];
   readonly rules: readonly Rule[];
+  /** The config is that of a git revision, not of the files being linted. */
+  readonly hasRevisionConfig: boolean;
   configOf(path: string): Config | undefined;
   isExcluded(path: string): boolean;
 }
@@ -62,7 +65,7 @@ export function sourcesOf(options: LoadOptions, tree: Tree = disk): Sources {
 }
 
 /** The rules of a run. Those that a repository brings must be read from `configTree`. */
-function rulesOf(_sources: Sources, _options: LoadOptions): readonly Rule[] {
+export function rulesOf(_sources: Sources, _options: LoadOptions): readonly Rule[] {
   return rules;
 }
 
@@ -98,6 +101,7 @@ export function openRun(options: LoadOptions, sources: Sources = sourcesOf(optio
     workspace,
     configs,
     rules: rulesOf(sources, options),
+    hasRevisionConfig: sources.hasRevisionConfig === true,
     configOf,
     isExcluded,
   };

@@ -1,20 +1,11 @@
 import type { Placed } from "../engine/check.ts";
 import type { Identified } from "../engine/fingerprint.ts";
-import type { Judged } from "../engine/judge.ts";
+import type { Outcome } from "../engine/lint.ts";
 import type { Level } from "../rules/rule.ts";
-import { byText, relativeTo } from "../source/paths.ts";
-import { positionOf } from "../value/span.ts";
-import type { Span } from "../value/span.ts";
-
-/** Lines and columns count from 1. The end is exclusive. */
-export interface Location {
-  /** Relative to the working directory, with `/`. */
-  readonly file: string;
-  readonly line: number;
-  readonly column: number;
-  readonly endLine: number;
-  readonly endColumn: number;
-}
+import { locate, placeName } from "./location.ts";
+import type { Location } from "./location.ts";
+import { summarize } from "./summary.ts";
+import type { Summary } from "./summary.ts";
 
 export interface RelatedLocation extends Location {
   readonly message: string;
@@ -36,13 +27,6 @@ export interface Finding extends Location {
   readonly flow: readonly RelatedLocation[];
 }
 
-export interface Summary {
-  readonly files: number;
-  readonly skipped: readonly { readonly file: string; readonly reason: string }[];
-  readonly suppressed: number;
-  readonly relationships: { readonly hold: number; readonly broken: number; readonly undecided: number };
-}
-
 /** What `--format json` prints. */
 export interface LintResult {
   readonly version: 1;
@@ -50,14 +34,6 @@ export interface LintResult {
   readonly summary: Summary;
   /** Internal failures. With any, the findings may be incomplete. */
   readonly failures: readonly string[];
-}
-
-export function locate(from: string, { file, start, end }: Span): Location {
-  // A block's span takes in the line break after it, which would put its end on the next line.
-  let last = end;
-  while (last > start + 1 && /\s/.test(file.text.charAt(last - 1))) last -= 1;
-  const { line: endLine, column: endColumn } = positionOf(file, last);
-  return { file: relativeTo(from, file.path), ...positionOf(file, start), endLine, endColumn };
 }
 
 /** The finding as plain data, with paths relative to `from`. */
@@ -77,22 +53,22 @@ export function toFinding(from: string, found: Identified): Finding {
   };
 }
 
-export function toResult({ run, findings, failures }: Judged): LintResult {
-  const { scope, workspace } = run;
-  return {
-    version: 1,
-    findings: findings.map((found) => toFinding(scope.cwd, found)),
-    summary: {
-      files: new Set([
-        ...workspace.usedFiles.keys(),
-        ...[...workspace.unreadable.values()].map(({ span }) => span.file.path),
-      ]).size,
-      skipped: [...workspace.skipped]
-        .toSorted(([first], [second]) => byText(first, second))
-        .map(([path, reason]) => ({ file: relativeTo(scope.cwd, path), reason })),
-      suppressed: 0,
-      relationships: { hold: 0, broken: 0, undecided: 0 },
-    },
-    failures,
-  };
+/** With paths from the repository's root, as CI services want them wherever the command ran. */
+export function repositoryFindings({ run, findings }: Outcome): Finding[] {
+  return findings.map((found) => toFinding(run.scope.repository, found));
+}
+
+/** All but the message, as unescaped lines, for formats that cannot show code. */
+export function explanation({ label, related, flow, help }: Finding): string[] {
+  return [
+    ...(label === "" ? [] : [`Here: ${label}`]),
+    ...related.map((other) => `At ${placeName(other)}: ${other.message}`),
+    ...flow.map((step, index) => `Step ${index + 1}, at ${placeName(step)}: ${step.message}`),
+    `Help: ${help}`,
+  ];
+}
+
+export function toResult(outcome: Outcome): LintResult {
+  const { run, findings, failures } = outcome;
+  return { version: 1, findings: findings.map((found) => toFinding(run.scope.cwd, found)), summary: summarize(outcome), failures };
 }

@@ -81,6 +81,10 @@ export class TreeWorkspace implements Workspace {
     this.#options.onProgress?.({ stage, filesRead: this.#filesRead });
   }
 
+  exists(path: string): boolean {
+    return this.#options.tree.follow(path) !== undefined;
+  }
+
   isNamed(path: string): boolean {
     return this.#options.scope.named.has(path);
   }
@@ -180,6 +184,11 @@ export class TreeWorkspace implements Workspace {
 
   note(span: Span, message: string): void {
     this.notes.set(`${spanKey(span)} ${message}`, { span, message });
+  }
+
+  /** As a plan or a state file is. */
+  isWhollyConcealed({ path, text }: SourceFile): boolean {
+    return this.concealed.get(path)?.some(({ start, end }) => end - start >= text.trim().length) === true;
   }
 
   conceal(span: Span): void {

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
-import { judge } from "../../src/engine/judge.ts";
+import { conclude } from "../../src/engine/lint.ts";
 import { openRun, sourcesOf } from "../../src/engine/run.ts";
 import type { LoadOptions } from "../../src/engine/run.ts";
 import { toResult } from "../../src/report/result.ts";
@@ -37,7 +37,7 @@ export function loadFiles(files: Files, options: LoadOptions = {}) {
 
 /** What the report formats are made from. */
 export function judgeFiles(files: Files, options: LoadOptions = {}) {
-  return withoutFailures(judge(loadFiles(files, options)));
+  return withoutFailures(conclude({ run: loadFiles(files, options), before: undefined, baseline: undefined }));
 }
 
 /** Lints the files as a repository, and gives what `--format json` prints. An internal failure throws. */

@@ -1,0 +1,36 @@
+import type { LoadOptions } from "../engine/run.ts";
+import { limits } from "../value/limits.ts";
+import { UsageError } from "../source/errors.ts";
+import type { Arguments, Options } from "./arguments.ts";
+import { showProgress } from "./terminal.ts";
+
+/** The options of every command that reads a repository. */
+export const INPUT_OPTIONS: Options = {
+  config: { value: "FILE", short: "c", help: "Use this config, not the nearest .iam-lint.yaml" },
+  context: { value: "PATH", help: "Add to the graph without reporting on it (repeatable)" },
+};
+
+async function readStandardInput(): Promise<Uint8Array> {
+  if (process.stdin.isTTY) throw new UsageError("the path - reads standard input, but nothing is piped in");
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of process.stdin as AsyncIterable<Uint8Array>) {
+    chunks.push(chunk);
+    // The workspace refuses it as too large.
+    if ((size += chunk.length) > limits.jsonBytes) break;
+  }
+  // A renderer that failed leaves an empty pipe, which must not look clean.
+  if (size === 0) throw new UsageError("standard input is empty");
+  return Buffer.concat(chunks);
+}
+
+export async function inputOptions(args: Arguments, paths: readonly string[]): Promise<LoadOptions> {
+  const context = args.all("context");
+  return {
+    paths,
+    context,
+    config: args.one("config"),
+    stdin: [...paths, ...context].includes("-") ? await readStandardInput() : undefined,
+    onProgress: showProgress,
+  };
+}

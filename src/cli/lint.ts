@@ -1,0 +1,77 @@
+import { isAtLeast } from "../engine/check.ts";
+import { conclude, prepare, requireInfrastructure } from "../engine/lint.ts";
+import { formats } from "../report/formats.ts";
+import type { Format } from "../report/formats.ts";
+import { UsageError } from "../source/errors.ts";
+import type { Arguments } from "./arguments.ts";
+import { EXIT } from "./command.ts";
+import type { Command } from "./command.ts";
+import { INPUT_OPTIONS, inputOptions } from "./input.ts";
+import { complain, outputStyle, print, writeOutput } from "./terminal.ts";
+import { updateBaseline } from "./update-baseline.ts";
+
+const FORMAT_NAMES = [...formats.keys()].join(", ");
+
+function formatNamed(name: string): Format {
+  const format = formats.get(name.toLowerCase());
+  if (format === undefined) throw new UsageError(`unknown format "${name}"; the formats are ${FORMAT_NAMES}`);
+  return format;
+}
+
+function outputsOf(args: Arguments): { format: Format; file: string }[] {
+  return args.all("output").map((given) => {
+    const [, name, file] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
+    if (name === undefined || file === undefined) throw new UsageError(`--output takes FORMAT=FILE, such as sarif=iam-lint.sarif, not "${given}"`);
+    return { format: formatNamed(name), file };
+  });
+}
+
+/** The baseline that `--update-baseline` is to write. */
+function baselineToUpdate(args: Arguments): string | undefined {
+  if (!args.has("update-baseline")) return undefined;
+  if (!args.has("baseline")) throw new UsageError("--update-baseline needs --baseline FILE");
+  if (args.has("since")) throw new UsageError("--update-baseline records every finding, so it cannot go with --since");
+  return args.one("baseline");
+}
+
+async function run(args: Arguments): Promise<number> {
+  const format = formatNamed(args.one("format") ?? "text");
+  const outputs = outputsOf(args);
+  const failOn = args.choice("fail-on", ["error", "warning", "note", "never"]);
+  const updated = baselineToUpdate(args);
+  const prepared = prepare({
+    ...(await inputOptions(args, args.positionals)),
+    since: args.one("since"),
+    baseline: updated === undefined ? args.one("baseline") : undefined,
+  });
+  requireInfrastructure(prepared.run);
+  let outcome = conclude(prepared);
+  if (updated !== undefined && outcome.failures.length === 0) {
+    updateBaseline(updated, outcome);
+    outcome = { ...outcome, findings: [], known: outcome.findings };
+  }
+
+  const options = { verbose: args.has("verbose"), failOn };
+  const seconds = process.stdout.isTTY ? process.uptime() : undefined;
+  print(format(outcome, { ...options, style: await outputStyle(), seconds }));
+  for (const output of outputs) writeOutput(output.file, output.format(outcome, options));
+  for (const failure of outcome.failures) complain(`internal failure: ${failure}`);
+  if (outcome.failures.length > 0) return EXIT.trouble;
+  return failOn !== "never" && outcome.findings.some(({ level }) => isAtLeast(level, failOn)) ? EXIT.findings : EXIT.clean;
+}
+
+export const lintCommand: Command = {
+  usage: "[PATH…]",
+  summary: "Lint the paths as one graph (default: .; - is standard input)",
+  options: {
+    format: { value: "FORMAT", short: "f", help: FORMAT_NAMES },
+    output: { value: "FORMAT=FILE", short: "o", help: "Also write this format to a file (repeatable)" },
+    "fail-on": { value: "LEVEL", help: "Exit 1 from this level: error (default), warning, note, never" },
+    since: { value: "REF", help: "Report only findings that this git revision does not have" },
+    baseline: { value: "FILE", help: "Report only findings that this file does not have" },
+    "update-baseline": { help: "Write the present findings to the baseline" },
+    ...INPUT_OPTIONS,
+    verbose: { short: "v", help: "List deployments, notes, and what would settle the undecided" },
+  },
+  run,
+};

@@ -1,0 +1,48 @@
+import { basename } from "node:path";
+import type { Accepted } from "../config/baseline.ts";
+import { relativeTo } from "../source/paths.ts";
+import { groupBy } from "../value/group.ts";
+import { isAtLeast } from "./check.ts";
+import { digest } from "./fingerprint.ts";
+import type { Identified } from "./fingerprint.ts";
+import type { Run } from "./run.ts";
+
+export function toAccepted(run: Run, { rule, level, sites: [main], at, identity }: Identified): Accepted {
+  const { file, start, end } = main.span;
+  const written = run.workspace.isWhollyConcealed(file) ? "" : file.text.slice(start, end);
+  return {
+    file: relativeTo(run.scope.repository, at.span.file.path),
+    rule: rule.name,
+    level,
+    address: main.address,
+    fingerprint: identity,
+    content: digest([written.replaceAll(/(?:^|\s)(?:#|\/\/).*|\s/g, "")]).slice(0, 8),
+  };
+}
+
+/** What two findings with one fingerprint must share to be paired, from the most telling to nothing. */
+const LIKENESSES: readonly ((finding: Accepted) => readonly string[])[] = [
+  ({ file, content }) => [file, content],
+  ({ file }) => [file],
+  ({ file, content }) => [basename(file), content],
+  ({ content }) => [content],
+  ({ file }) => [basename(file)],
+  () => [],
+];
+
+/** The faults that `earlier` accounts for. Each entry accounts for one, and never for one of a higher level. */
+export function knownAmong<Found extends Identified>(run: Run, faults: readonly Found[], earlier: readonly Accepted[]): Set<Found> {
+  const unpaired = new Map(faults.map((fault) => [fault, toAccepted(run, fault)]));
+  const left = new Set(earlier);
+  for (const likeness of LIKENESSES) {
+    const keyOf = (finding: Accepted): string => [finding.fingerprint, ...likeness(finding)].join("\n");
+    const candidates = groupBy(left, keyOf);
+    for (const [fault, finding] of unpaired) {
+      const match = candidates.get(keyOf(finding))?.find((entry) => left.has(entry) && isAtLeast(entry.level, finding.level));
+      if (match === undefined) continue;
+      left.delete(match);
+      unpaired.delete(fault);
+    }
+  }
+  return new Set(faults.filter((fault) => !unpaired.has(fault)));
+}

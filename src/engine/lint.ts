@@ -1,0 +1,127 @@
+import { readBaseline } from "../config/baseline.ts";
+import type { Accepted } from "../config/baseline.ts";
+import type { Suppression } from "../config/suppression/suppression.ts";
+import { UsageError } from "../source/errors.ts";
+import { absolute, isWithin } from "../source/paths.ts";
+import type { Placed } from "./check.ts";
+import { isShown, judge } from "./judge.ts";
+import type { Judgement } from "./judge.ts";
+import { knownAmong, toAccepted } from "./known.ts";
+import { compareWith } from "./revision.ts";
+import { openRun, sourcesOf } from "./run.ts";
+import type { LoadOptions, Run, Sources } from "./run.ts";
+import { secretsOf, withoutSecrets } from "./secrets.ts";
+import type { Secrets } from "./secrets.ts";
+import { targetOf } from "./suppress.ts";
+
+export interface LintOptions extends LoadOptions {
+  /** A git revision. Its findings are left out, and its config is used. */
+  readonly since?: string | undefined;
+  /** A file of accepted findings, which are left out. */
+  readonly baseline?: string | undefined;
+}
+
+/** Everything read, and nothing judged yet. To add a rule, pass on a copy whose `run` has it. */
+export interface Prepared {
+  readonly run: Run;
+  /** The same paths at the revision of `since`. */
+  readonly before: Run | undefined;
+  readonly baseline: readonly Accepted[] | undefined;
+}
+
+export interface Suppressed {
+  readonly finding: Judgement;
+  readonly by: Suppression;
+  /** Under `since`: the revision did not suppress it. */
+  readonly isAdded: boolean;
+}
+
+/** What every report format is made from. It holds only what concerns the linted paths. */
+export interface Outcome {
+  readonly run: Run;
+  /** The unsuppressed findings that count, in the order of their places. */
+  readonly findings: readonly Judgement[];
+  /** Those left out because the revision or the baseline has them. Undefined if there is neither. */
+  readonly known: readonly Judgement[] | undefined;
+  readonly suppressed: readonly Suppressed[];
+  readonly secrets: Secrets;
+  readonly failures: readonly string[];
+}
+
+function baselineOf(name: string, now: Sources, judging: Sources): readonly Accepted[] {
+  const path = absolute(now.scope.cwd, name);
+  const entries = readBaseline(judging.configTree, path, name);
+  if (entries === undefined && now.tree.follow(path) === undefined) {
+    throw new UsageError(`${name}: no such baseline; --update-baseline makes one`);
+  }
+  return entries ?? [];
+}
+
+export function prepare(options: LintOptions, now: Sources = sourcesOf(options)): Prepared {
+  const sides = options.since === undefined ? undefined : compareWith(options.since, now);
+  const sources = sides?.after ?? now;
+  const baseline = options.baseline === undefined ? undefined : baselineOf(options.baseline, now, sources);
+  try {
+    return { run: openRun(options, sources), before: sides && openRun(options, sides.before), baseline };
+  } catch (error) {
+    if (sides === undefined || !(error instanceof UsageError)) throw error;
+    throw new UsageError(`at ${options.since}, ${error.message}`);
+  }
+}
+
+/** A finding in a file that still exists, and that this run did not read, cannot have moved here. */
+function isComparable(run: Run, { file }: Accepted): boolean {
+  const path = absolute(run.scope.repository, file);
+  const wasRead = run.workspace.usedFiles.has(path) || run.scope.roots.some(({ folder }) => isWithin(folder, path));
+  return wasRead || run.workspace.isNamed(path) || !run.workspace.exists(path);
+}
+
+function scrubbed(secrets: Secrets, fault: Judgement): Judgement {
+  const clean = (placed: Placed): Placed => ({ ...placed, message: withoutSecrets(secrets, placed.message) });
+  return {
+    ...fault,
+    message: withoutSecrets(secrets, fault.message),
+    help: withoutSecrets(secrets, fault.help),
+    at: clean(fault.at),
+    related: fault.related.map(clean),
+    flow: fault.flow.map(clean),
+  };
+}
+
+const isOpen = ({ suppression }: Judgement): boolean => suppression === undefined;
+
+export function conclude({ run, before, baseline }: Prepared): Outcome {
+  const judged = judge(run);
+  const secrets = secretsOf(run);
+  const faults = judged.faults.map((fault) => scrubbed(secrets, fault));
+  const pair = (current: readonly Judgement[], earlier: readonly Accepted[]): Set<Judgement> =>
+    earlier.length === 0 ? new Set() : knownAmong(run, current, earlier.filter((entry) => isComparable(run, entry)));
+  const past = before === undefined ? [] : judge(before).faults;
+  const accepted = (from: readonly Judgement[]): Accepted[] => from.map((fault) => toAccepted(before ?? run, fault));
+
+  // Pairing comes before the cut to the linted paths, or a finding outside them could vouch for a new one inside.
+  const open = faults.filter(isOpen);
+  const known = new Set([...pair(open, accepted(past.filter(isOpen))), ...pair(open, baseline ?? [])]);
+  const silenced = faults.filter((fault) => !isOpen(fault));
+  const silencedBefore = pair(silenced, accepted(past.filter((fault) => !isOpen(fault))));
+
+  const shown = faults.filter((fault) => isShown(run, targetOf(fault)));
+  return {
+    run,
+    findings: shown.filter((fault) => isOpen(fault) && !known.has(fault)),
+    known: before === undefined && baseline === undefined ? undefined : shown.filter((fault) => known.has(fault)),
+    suppressed: shown.flatMap((finding) =>
+      finding.suppression === undefined
+        ? []
+        : [{ finding, by: finding.suppression, isAdded: before !== undefined && !silencedBefore.has(finding) }],
+    ),
+    secrets,
+    failures: judged.failures,
+  };
+}
+
+/** Throws unless the run met an infrastructure file, read or not: a wrong path must not look clean. */
+export function requireInfrastructure({ workspace, failures }: Run): void {
+  if (workspace.usedFiles.size + workspace.skipped.size + workspace.unreadable.size + failures.length > 0) return;
+  throw new UsageError("found no CloudFormation, Terraform or Kubernetes file; ignored and excluded files do not count");
+}

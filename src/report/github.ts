@@ -1,0 +1,29 @@
+import { byLevel } from "../engine/check.ts";
+import type { Outcome } from "../engine/lint.ts";
+import { printable } from "./escape.ts";
+import { explanation, repositoryFindings } from "./result.ts";
+import type { Finding } from "./result.ts";
+import { closingText } from "./text.ts";
+import type { TextOptions } from "./text.ts";
+
+const COMMANDS = { error: "error", warning: "warning", note: "notice" };
+/** The runner cuts a message at 4,096 characters. */
+const MOST_CHARACTERS = 4000;
+
+const property = (value: string | number): string => printable(String(value)).replaceAll(/[%:,]/g, encodeURIComponent);
+
+function annotation(finding: Finding): string {
+  const { file, line, endLine, column, endColumn } = finding;
+  // GitHub takes columns only within one line.
+  const columns = line === endLine ? { col: column, endColumn } : {};
+  const properties = Object.entries({ file, line, endLine, ...columns, title: `iam-lint ${finding.rule}` });
+  const message = [finding.message, ...explanation(finding)].map(printable).join("\n").slice(0, MOST_CHARACTERS);
+  const head = `::${COMMANDS[finding.level]} ${properties.map(([key, value]) => `${key}=${property(value)}`).join(",")}`;
+  return `${head}::${message.replaceAll(/[%\n]/g, encodeURIComponent)}\n`;
+}
+
+/** Workflow commands. GitHub keeps only the first annotations of a job, so errors lead. */
+export function github(outcome: Outcome, options: TextOptions = {}): string {
+  const findings = repositoryFindings(outcome).toSorted(byLevel);
+  return findings.map(annotation).join("") + closingText(outcome, { verbose: options.verbose });
+}

@@ -1,0 +1,42 @@
+import { byLevel } from "../engine/check.ts";
+import type { Outcome } from "../engine/lint.ts";
+import { markdownText, plural } from "./escape.ts";
+import { placeName } from "./location.ts";
+import { explanation, repositoryFindings } from "./result.ts";
+import type { Finding } from "./result.ts";
+import { addedSuppressionLines, findingCounts, leftOut, relationshipCounts, summarize } from "./summary.ts";
+
+/** A job summary may hold 1 MiB. Each list stops at this many characters, and a character takes up to three bytes. */
+const BUDGET = { findings: 200_000, list: 20_000 };
+
+function within(budget: number, lines: readonly string[]): string {
+  let size = 0;
+  const kept = lines.filter((line) => (size += line.length) <= budget);
+  const rest = lines.length - kept.length;
+  return kept.join("\n") + (rest === 0 ? "" : `\n\n${rest} more did not fit.`);
+}
+
+function row(finding: Finding): string {
+  const story = [`**${markdownText(finding.message)}**`, ...explanation(finding).map(markdownText)].join("<br>");
+  return `| ${finding.level} | ${markdownText(finding.rule)} | ${markdownText(placeName(finding))} | ${story} |`;
+}
+
+function list(title: string, items: readonly string[]): string[] {
+  // A leading `-` or `1.` would start a list of its own.
+  const lines = items.map((item) => `- ${markdownText(item).replace(/^\s*(\d*)([-+.)=])/, String.raw`$1\$2`)}`);
+  return items.length === 0 ? [] : [`### ${title}`, within(BUDGET.list, lines)];
+}
+
+export function markdown(outcome: Outcome): string {
+  const summary = summarize(outcome);
+  const rows = repositoryFindings(outcome).toSorted(byLevel).map(row);
+  const relationships = relationshipCounts(summary);
+  return `${[
+    "## iam-lint",
+    [`**${findingCounts(outcome, summary)}.**`, ...leftOut(summary), ...(relationships === undefined ? [] : [`${relationships}.`])].join(" "),
+    ...(rows.length === 0 ? [] : [`| Level | Rule | Where | Finding |\n|---|---|---|---|\n${within(BUDGET.findings, rows)}`]),
+    ...list("Internal failures", outcome.failures),
+    ...list("Suppressions added by this change", addedSuppressionLines(summary)),
+    ...list(`${plural(summary.skipped.length, "file")} not checked`, summary.skipped.map(({ file, reason }) => `${file}: ${reason}`)),
+  ].join("\n\n")}\n`;
+}

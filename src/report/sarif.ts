@@ -1,0 +1,114 @@
+import { byLevel } from "../engine/check.ts";
+import type { Identified } from "../engine/fingerprint.ts";
+import type { Outcome } from "../engine/lint.ts";
+import type { Rule } from "../rules/rule.ts";
+import { absolute, relativeTo } from "../source/paths.ts";
+import { version } from "../version.ts";
+import { printable, safeJson } from "./escape.ts";
+import type { Location } from "./location.ts";
+import { toFinding } from "./result.ts";
+import type { Finding, RelatedLocation } from "./result.ts";
+import { rulePage } from "./rule-page.ts";
+import { summarize } from "./summary.ts";
+
+/** What GitHub code scanning accepts or shows. */
+const CAPS = { results: 25_000, locations: 100, steps: 1000, description: 1024 };
+/** High, medium and low on GitHub's scale. */
+const SECURITY_SEVERITY = { error: "8.0", warning: "5.0", note: "2.0" };
+
+/** In a message, brackets make links and braces make placeholders. */
+const literal = (text: string): string => printable(text).replaceAll(/[\\[\]]/g, "\\$&").replaceAll(/[{}]/g, "$&$&");
+
+const uriOf = (file: string): string => Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
+
+const isOutside = ({ file }: Location): boolean => file.startsWith("../");
+
+/** A pull request shows an alert only if all its lines are in the diff, so a block is cut to its first line. */
+function physical({ file, line, column, endLine, endColumn }: Location): object {
+  const end = endLine === line ? Math.max(endColumn, column + 1) : column + 1;
+  return {
+    physicalLocation: {
+      artifactLocation: { uri: uriOf(file), uriBaseId: "%SRCROOT%" },
+      region: { startLine: line, startColumn: column, endLine: line, endColumn: end },
+    },
+  };
+}
+
+const labelled = (place: RelatedLocation): object => ({ ...physical(place), message: { text: literal(place.message || "here") } });
+
+function describeRule(rule: Rule): object {
+  const page = rulePage(rule);
+  const summary = { text: rule.summary.slice(0, CAPS.description) };
+  return {
+    id: rule.name,
+    name: rule.name.replaceAll(/(?:^|\W)(\w)/g, (_, letter: string) => letter.toUpperCase()),
+    shortDescription: summary,
+    fullDescription: summary,
+    help: { text: page, markdown: page },
+    defaultConfiguration: { level: rule.level },
+    properties:
+      rule.concern === "safety"
+        ? { tags: ["security"], "security-severity": SECURITY_SEVERITY[rule.level] }
+        : { tags: ["correctness"] },
+  };
+}
+
+function describeResult(finding: Finding): object {
+  const ends = [{ ...finding, message: finding.label }, ...finding.related];
+  // An alert must lie in this repository, although the fault may show in a context repository.
+  const main = ends.find((end) => !isOutside(end)) ?? finding;
+  const others = ends.filter((end) => end !== main && (end !== ends[0] || main !== finding)).slice(0, CAPS.locations);
+  const linked = others.filter((end) => !isOutside(end));
+  const mention = (end: RelatedLocation): string =>
+    isOutside(end) ? literal(`${end.message} (${end.file}:${end.line})`) : `[${literal(end.message || "here")}](${linked.indexOf(end) + 1})`;
+  const steps = finding.flow.filter((step) => !isOutside(step)).slice(0, CAPS.steps);
+  const sentences = [
+    literal(finding.message),
+    ...(main === finding || main.message === "" ? [] : [`Here: ${literal(main.message)}`]),
+    ...others.map((end) => `See: ${mention(end)}`),
+    `Help: ${literal(finding.help)}`,
+  ];
+  return {
+    level: finding.level,
+    message: { text: `${sentences.join(".\n")}.` },
+    locations: [physical(main)],
+    relatedLocations: linked.length === 0 ? undefined : linked.map((end, index) => ({ id: index + 1, ...labelled(end) })),
+    codeFlows: steps.length === 0 ? undefined : [{ threadFlows: [{ locations: steps.map((step) => ({ location: labelled(step) })) }] }],
+    // GitHub's upload computes `primaryLocationLineHash` itself, and warns of any other value under that key.
+    partialFingerprints: { "iamLint/v1": finding.fingerprint },
+  };
+}
+
+/** Known findings are included: code scanning closes every alert that an upload lacks. */
+export function sarif(outcome: Outcome): string {
+  const { run, findings, known, failures } = outcome;
+  const { repository, cwd } = run.scope;
+  const all = [...findings, ...(known ?? [])].toSorted(byLevel);
+  const names = run.rules.map(({ name }) => name);
+  const fresh = new Set<Identified>(findings);
+  const results = all.slice(0, CAPS.results).map((found) => ({
+    ruleId: found.rule.name,
+    ruleIndex: names.indexOf(found.rule.name),
+    ...describeResult(toFinding(repository, found)),
+    baselineState: known && (fresh.has(found) ? "new" : "unchanged"),
+  }));
+  const notice = (level: string, text: string): object => ({ level, message: { text: literal(text) } });
+  const dropped = all.length - results.length;
+  const toolExecutionNotifications = [
+    ...failures.map((failure) => notice("error", failure)),
+    ...(dropped === 0 ? [] : [notice("warning", `${dropped} findings are left out: GitHub accepts ${CAPS.results} results.`)]),
+    ...summarize(outcome).skipped.map(({ file, reason }) => notice("note", `${relativeTo(repository, absolute(cwd, file))} was not checked: ${reason}`)),
+  ];
+  return safeJson({
+    $schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+    version: "2.1.0",
+    runs: [
+      {
+        tool: { driver: { name: "iam-lint", version: version(), semanticVersion: version(), rules: run.rules.map(describeRule) } },
+        invocations: [{ executionSuccessful: failures.length === 0, toolExecutionNotifications }],
+        columnKind: "utf16CodeUnits",
+        results,
+      },
+    ],
+  });
+}
