@@ -19,20 +19,30 @@ export class Arguments {
   constructor(args: readonly string[], options: Options) {
     const declared = Object.entries(options).map(([name, { value, short }]) => {
       const type = value === undefined ? "boolean" : "string";
-      return [name, short === undefined ? { type } : { type, short }] as const;
+      return [name, short === undefined ? ({ type } as const) : ({ type, short } as const)] as const;
     });
-    const { tokens } = parseArgs({ args: [...args], options: Object.fromEntries(declared), strict: false, tokens: true });
+    const { tokens } = parseArgs({
+      args: [...args],
+      options: Object.fromEntries(declared),
+      strict: false,
+      tokens: true,
+    });
     for (const token of tokens) {
       if (token.kind === "positional") this.positionals.push(token.value);
       if (token.kind !== "option") continue;
       const { name, rawName, value } = token;
       if (!Object.hasOwn(options, name)) {
         const known = Object.keys(options).map((other) => `--${other}`);
-        throw new UsageError(`unknown option ${rawName}; ${suggestion(rawName, known, "--help lists the options")}`);
+        throw new UsageError(
+          `unknown option ${rawName}; ${suggestion(rawName, known, "--help lists the options")}`,
+        );
       }
       const expected = options[name]?.value;
       if (expected === undefined && value !== undefined) throw new UsageError(`${rawName} takes no value`);
-      if (expected !== undefined && (value === undefined || value === "" || (!token.inlineValue && value.startsWith("--")))) {
+      if (
+        expected !== undefined &&
+        (value === undefined || value === "" || (!token.inlineValue && value.startsWith("--")))
+      ) {
         throw new UsageError(`${rawName} needs a value: ${rawName} ${expected}`);
       }
       this.#values.set(name, [...this.all(name), value ?? ""]);
@@ -56,7 +66,8 @@ export class Arguments {
   choice<Choice extends string>(name: string, choices: readonly [Choice, ...Choice[]]): Choice {
     const given = this.one(name) ?? choices[0];
     const chosen = choices.find((choice) => choice === given.toLowerCase());
-    if (chosen === undefined) throw new UsageError(`--${name} must be one of ${choices.join(", ")}, not "${given}"`);
+    if (chosen === undefined)
+      throw new UsageError(`--${name} must be one of ${choices.join(", ")}, not "${given}"`);
     return chosen;
   }
 }

@@ -21,7 +21,8 @@ function formatNamed(name: string): Format {
 function outputsOf(args: Arguments): { format: Format; file: string }[] {
   return args.all("output").map((given) => {
     const [, name, file] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
-    if (name === undefined || file === undefined) throw new UsageError(`--output takes FORMAT=FILE, such as sarif=iam-lint.sarif, not "${given}"`);
+    if (name === undefined || file === undefined)
+      throw new UsageError(`--output takes FORMAT=FILE, such as sarif=iam-lint.sarif, not "${given}"`);
     return { format: formatNamed(name), file };
   });
 }
@@ -30,7 +31,8 @@ function outputsOf(args: Arguments): { format: Format; file: string }[] {
 function baselineToUpdate(args: Arguments): string | undefined {
   if (!args.has("update-baseline")) return undefined;
   if (!args.has("baseline")) throw new UsageError("--update-baseline needs --baseline FILE");
-  if (args.has("since")) throw new UsageError("--update-baseline records every finding, so it cannot go with --since");
+  if (args.has("since"))
+    throw new UsageError("--update-baseline records every finding, so it cannot go with --since");
   return args.one("baseline");
 }
 
@@ -57,7 +59,9 @@ async function run(args: Arguments): Promise<number> {
   for (const output of outputs) writeOutput(output.file, output.format(outcome, options));
   for (const failure of outcome.failures) complain(`internal failure: ${failure}`);
   if (outcome.failures.length > 0) return EXIT.trouble;
-  return failOn !== "never" && outcome.findings.some(({ level }) => isAtLeast(level, failOn)) ? EXIT.findings : EXIT.clean;
+  return failOn !== "never" && outcome.findings.some(({ level }) => isAtLeast(level, failOn))
+    ? EXIT.findings
+    : EXIT.clean;
 }
 
 export const lintCommand: Command = {

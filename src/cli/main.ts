@@ -18,7 +18,10 @@ async function dispatch(argv: readonly string[]): Promise<number> {
   const command = named ?? lintCommand;
   const options = { ...command.options, ...COMMON_OPTIONS };
   const args = new Arguments(argv.slice(named === undefined ? 0 : 1), options);
-  if (args.has("help")) print(named === undefined ? overview([lintCommand, ...commands.values()], options) : help([named], options));
+  if (args.has("help"))
+    print(
+      named === undefined ? overview([lintCommand, ...commands.values()], options) : help([named], options),
+    );
   else if (args.has("version")) print(`${version()}\n`);
   else return command.run(args);
   return EXIT.clean;

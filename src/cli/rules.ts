@@ -16,7 +16,8 @@ export const rulesCommand: Command = {
   summary: "List the rules",
   options: { format: { value: "FORMAT", short: "f", help: "text, json" } },
   async run(args) {
-    if (args.positionals.length > 0) throw new UsageError("rules takes no argument; to lint a folder of that name, write ./rules");
+    if (args.positionals.length > 0)
+      throw new UsageError("rules takes no argument; to lint a folder of that name, write ./rules");
     const rules = rulesHere();
     if (args.choice("format", ["text", "json"]) === "json") {
       print(safeJson(rules.map(({ name, level, concern, summary }) => ({ name, level, concern, summary }))));
@@ -25,9 +26,12 @@ export const rulesCommand: Command = {
     const style = await outputStyle();
     const width = Math.max(...rules.map(({ name }) => name.length));
     const lines = rules.map(
-      ({ name, level, summary }) => `${style.strong(printable(name).padEnd(width))}  ${style[level](level.padEnd(7))}  ${printable(summary)}\n`,
+      ({ name, level, summary }) =>
+        `${style.strong(printable(name).padEnd(width))}  ${style[level](level.padEnd(7))}  ${printable(summary)}\n`,
     );
-    print(`${lines.join("")}\nThe level is the highest that a rule reports. \`iam-lint explain RULE\` says more.\n`);
+    print(
+      `${lines.join("")}\nThe level is the highest that a rule reports. \`iam-lint explain RULE\` says more.\n`,
+    );
     return EXIT.clean;
   },
 };
@@ -38,12 +42,15 @@ export const explainCommand: Command = {
   options: {},
   async run({ positionals }) {
     const [name] = positionals;
-    if (name === undefined || positionals.length > 1) throw new UsageError("explain takes one rule; `iam-lint rules` lists them");
+    if (name === undefined || positionals.length > 1)
+      throw new UsageError("explain takes one rule; `iam-lint rules` lists them");
     const rules = rulesHere();
     const rule = rules.find((candidate) => candidate.name === name.toLowerCase());
     if (rule === undefined) {
       const names = rules.map((candidate) => candidate.name);
-      throw new UsageError(`unknown rule "${name}"; ${suggestion(name, names, "`iam-lint rules` lists the names")}`);
+      throw new UsageError(
+        `unknown rule "${name}"; ${suggestion(name, names, "`iam-lint rules` lists the names")}`,
+      );
     }
     const style = await outputStyle();
     const lines = rulePage(rule).split("\n").map(printable);

@@ -22,7 +22,9 @@ export function showProgress({ stage, filesRead }: Progress): void {
   nextProgress = isTerminal(process.stderr) ? now + PROGRESS_EVERY_MS : Infinity;
   if (nextProgress === Infinity) return;
   isProgressShown = true;
-  process.stderr.write(`${CLEAR_LINE}iam-lint: ${stage}${filesRead === 0 ? "" : `, ${plural(filesRead, "file")} read`}`);
+  process.stderr.write(
+    `${CLEAR_LINE}iam-lint: ${stage}${filesRead === 0 ? "" : `, ${plural(filesRead, "file")} read`}`,
+  );
 }
 
 function clearProgress(): void {

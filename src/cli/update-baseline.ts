@@ -16,7 +16,9 @@ export function updateBaseline(name: string, { run, findings }: Outcome): void {
   const renewed = new Set(fresh.map(({ file, fingerprint }) => `${file} ${fingerprint}`));
   const kept = (readBaseline(disk, path, name) ?? []).filter(({ file, fingerprint }) => {
     const place = absolute(run.scope.repository, file);
-    return !isLinted(run.scope, place) && run.workspace.exists(place) && !renewed.has(`${file} ${fingerprint}`);
+    return (
+      !isLinted(run.scope, place) && run.workspace.exists(place) && !renewed.has(`${file} ${fingerprint}`)
+    );
   });
   // Renamed into place, so that an interrupted run leaves the old file whole.
   const draft = `${path}.${process.pid}.tmp`;

@@ -20,7 +20,8 @@ const VERSION = 1;
 
 function parse(data: unknown): Accepted[] {
   const { version } = v.parse(v.object({ version: v.number() }), data);
-  if (version !== VERSION) throw new Error(`its version is ${version}, and this iam-lint reads version ${VERSION}`);
+  if (version !== VERSION)
+    throw new Error(`its version is ${version}, and this iam-lint reads version ${VERSION}`);
   const text = v.string();
   const level = v.picklist(["error", "warning", "note"]);
   const entry = v.object({ file: text, rule: text, level, address: text, fingerprint: text, content: text });
@@ -35,8 +36,15 @@ export function readBaseline(tree: Tree, path: string, name: string): Accepted[]
     return parse(JSON.parse(readSource(tree, found.path).text));
   } catch (error) {
     // Both kinds of message would quote the file, which may be anything.
-    const cause = error instanceof SyntaxError ? "it is not valid JSON" : v.isValiError(error) ? "it has another shape" : causeOf(error);
-    throw new UsageError(`${name} cannot be read as a baseline: ${cause}; remove it, and run with --update-baseline`);
+    const cause =
+      error instanceof SyntaxError
+        ? "it is not valid JSON"
+        : v.isValiError(error)
+          ? "it has another shape"
+          : causeOf(error);
+    throw new UsageError(
+      `${name} cannot be read as a baseline: ${cause}; remove it, and run with --update-baseline`,
+    );
   }
 }
 

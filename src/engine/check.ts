@@ -1,6 +1,5 @@
 import type { Graph } from "../graph/graph.ts";
 import type { Label, Level, Report, Rule } from "../rules/rule.ts";
-import type { Site } from "../source/site.ts";
 import { decide, isPossible } from "../value/decide.ts";
 import { spanKey } from "../value/span.ts";
 import type { Span } from "../value/span.ts";
@@ -23,7 +22,7 @@ export interface Fault {
   readonly at: Placed;
   readonly related: readonly Placed[];
   readonly flow: readonly Placed[];
-  readonly sites: readonly Site[];
+  readonly sites: Report["sites"];
   readonly detail: string;
 }
 

@@ -59,7 +59,8 @@ export function judge(run: Run): Judged {
   const faults: (Fault & Pick<Judgement, "suppression">)[] = [];
   const apply = (rule: Rule): void => {
     run.workspace.tick("checking");
-    if (run.scope.roots.length > 0 && run.scope.roots.every(({ folder }) => isOff(run, rule.name, folder))) return;
+    if (run.scope.roots.length > 0 && run.scope.roots.every(({ folder }) => isOff(run, rule.name, folder)))
+      return;
     const result = check(run.graph, [rule]);
     results.set(rule.name, result);
     for (const fault of result.faults.flatMap((found) => configured(run, found))) {

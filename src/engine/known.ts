@@ -31,14 +31,20 @@ const LIKENESSES: readonly ((finding: Accepted) => readonly string[])[] = [
 ];
 
 /** The faults that `earlier` accounts for. Each entry accounts for one, and never for one of a higher level. */
-export function knownAmong<Found extends Identified>(run: Run, faults: readonly Found[], earlier: readonly Accepted[]): Set<Found> {
+export function knownAmong<Found extends Identified>(
+  run: Run,
+  faults: readonly Found[],
+  earlier: readonly Accepted[],
+): Set<Found> {
   const unpaired = new Map(faults.map((fault) => [fault, toAccepted(run, fault)]));
   const left = new Set(earlier);
   for (const likeness of LIKENESSES) {
     const keyOf = (finding: Accepted): string => [finding.fingerprint, ...likeness(finding)].join("\n");
     const candidates = groupBy(left, keyOf);
     for (const [fault, finding] of unpaired) {
-      const match = candidates.get(keyOf(finding))?.find((entry) => left.has(entry) && isAtLeast(entry.level, finding.level));
+      const match = candidates
+        .get(keyOf(finding))
+        ?.find((entry) => left.has(entry) && isAtLeast(entry.level, finding.level));
       if (match === undefined) continue;
       left.delete(match);
       unpaired.delete(fault);

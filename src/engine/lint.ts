@@ -72,7 +72,8 @@ export function prepare(options: LintOptions, now: Sources = sourcesOf(options))
 /** A finding in a file that still exists, and that this run did not read, cannot have moved here. */
 function isComparable(run: Run, { file }: Accepted): boolean {
   const path = absolute(run.scope.repository, file);
-  const wasRead = run.workspace.usedFiles.has(path) || run.scope.roots.some(({ folder }) => isWithin(folder, path));
+  const wasRead =
+    run.workspace.usedFiles.has(path) || run.scope.roots.some(({ folder }) => isWithin(folder, path));
   return wasRead || run.workspace.isNamed(path) || !run.workspace.exists(path);
 }
 
@@ -95,9 +96,16 @@ export function conclude({ run, before, baseline }: Prepared): Outcome {
   const secrets = secretsOf(run);
   const faults = judged.faults.map((fault) => scrubbed(secrets, fault));
   const pair = (current: readonly Judgement[], earlier: readonly Accepted[]): Set<Judgement> =>
-    earlier.length === 0 ? new Set() : knownAmong(run, current, earlier.filter((entry) => isComparable(run, entry)));
+    earlier.length === 0
+      ? new Set()
+      : knownAmong(
+          run,
+          current,
+          earlier.filter((entry) => isComparable(run, entry)),
+        );
   const past = before === undefined ? [] : judge(before).faults;
-  const accepted = (from: readonly Judgement[]): Accepted[] => from.map((fault) => toAccepted(before ?? run, fault));
+  const accepted = (from: readonly Judgement[]): Accepted[] =>
+    from.map((fault) => toAccepted(before ?? run, fault));
 
   // Pairing comes before the cut to the linted paths, or a finding outside them could vouch for a new one inside.
   const open = faults.filter(isOpen);
@@ -109,11 +117,18 @@ export function conclude({ run, before, baseline }: Prepared): Outcome {
   return {
     run,
     findings: shown.filter((fault) => isOpen(fault) && !known.has(fault)),
-    known: before === undefined && baseline === undefined ? undefined : shown.filter((fault) => known.has(fault)),
+    known:
+      before === undefined && baseline === undefined ? undefined : shown.filter((fault) => known.has(fault)),
     suppressed: shown.flatMap((finding) =>
       finding.suppression === undefined
         ? []
-        : [{ finding, by: finding.suppression, isAdded: before !== undefined && !silencedBefore.has(finding) }],
+        : [
+            {
+              finding,
+              by: finding.suppression,
+              isAdded: before !== undefined && !silencedBefore.has(finding),
+            },
+          ],
     ),
     secrets,
     failures: judged.failures,
@@ -122,6 +137,9 @@ export function conclude({ run, before, baseline }: Prepared): Outcome {
 
 /** Throws unless the run met an infrastructure file, read or not: a wrong path must not look clean. */
 export function requireInfrastructure({ workspace, failures }: Run): void {
-  if (workspace.usedFiles.size + workspace.skipped.size + workspace.unreadable.size + failures.length > 0) return;
-  throw new UsageError("found no CloudFormation, Terraform or Kubernetes file; ignored and excluded files do not count");
+  if (workspace.usedFiles.size + workspace.skipped.size + workspace.unreadable.size + failures.length > 0)
+    return;
+  throw new UsageError(
+    "found no CloudFormation, Terraform or Kubernetes file; ignored and excluded files do not count",
+  );
 }

@@ -20,7 +20,10 @@ export function compareWith(revision: string, now: Sources): Comparison {
   const repositories = [...new Set([scope.repository, ...own.map(({ repository }) => repository)])].filter(
     (folder) => gitRootOf(now.tree, folder) === folder,
   );
-  if (repositories.length === 0) throw new UsageError(`${scope.repository} is not in a git repository, so it has no revision "${revision}"`);
+  if (repositories.length === 0)
+    throw new UsageError(
+      `${scope.repository} is not in a git repository, so it has no revision "${revision}"`,
+    );
 
   const past = memoryTree(new Map(repositories.flatMap((root) => filesAt(root, revision))));
   const context = [
@@ -36,10 +39,18 @@ export function compareWith(revision: string, now: Sources): Comparison {
   const roots = scope.roots
     .filter(({ purpose, repository }) => purpose === "context" || repositories.includes(repository))
     .map((root) => (tree.follow(root.folder) === undefined ? { ...root, folder: root.repository } : root));
-  const named = new Map([...scope.named].filter(([path, purpose]) => purpose === "context" || isVersioned(path)));
+  const named = new Map(
+    [...scope.named].filter(([path, purpose]) => purpose === "context" || isVersioned(path)),
+  );
   const tracked = new Set(repositories.flatMap(trackedDespiteIgnore));
   return {
-    before: { scope: { ...scope, roots, named }, tree, configTree: tree, hasRevisionConfig: true, isTracked: isVersioned },
+    before: {
+      scope: { ...scope, roots, named },
+      tree,
+      configTree: tree,
+      hasRevisionConfig: true,
+      isTracked: isVersioned,
+    },
     after: { ...now, configTree: tree, hasRevisionConfig: true, isTracked: (path) => tracked.has(path) },
   };
 }

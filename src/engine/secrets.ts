@@ -16,14 +16,17 @@ export interface Secrets {
 }
 
 /** Shorter values, and account ids, are too likely to stand elsewhere for another reason. */
-const isDistinctive = (value: string): boolean => value.length >= 8 && value.length <= 1224 && !/^\d{12}$/.test(value);
+const isDistinctive = (value: string): boolean =>
+  value.length >= 8 && value.length <= 1224 && !/^\d{12}$/.test(value);
 
 function policiesOf({ graph }: Run): Set<Policy> {
   const policies = [
     ...graph.facts("policy").map(({ policy }) => policy),
     ...graph.facts("identity").map(({ trust }) => trust),
     ...graph.facts("attachment").map(({ policy }) => ("statements" in policy ? policy : undefined)),
-    ...graph.facts("relationship").map(({ caller }) => (caller.type === "identity" ? caller.sessionPolicy : undefined)),
+    ...graph
+      .facts("relationship")
+      .map(({ caller }) => (caller.type === "identity" ? caller.sessionPolicy : undefined)),
   ];
   return new Set(policies.filter((policy) => policy !== undefined));
 }
@@ -35,7 +38,8 @@ export function secretsOf(run: Run): Secrets {
   const hide = (value: Text, isWholly: boolean): void => {
     const literals = value.pieces.flatMap((piece) => (isHole(piece) ? [] : [piece]));
     const secret = literals.filter(({ sensitive }) => isWholly || sensitive === true);
-    for (const { span, text } of secret) if (span !== undefined && text !== "") append(spans, span.file.path, span);
+    for (const { span, text } of secret)
+      if (span !== undefined && text !== "") append(spans, span.file.path, span);
     if (value.literal !== undefined && secret.length === literals.length) values.add(value.literal);
   };
   for (const { statements } of policiesOf(run)) {
@@ -46,8 +50,13 @@ export function secretsOf(run: Run): Secrets {
   for (const { externalId } of run.graph.facts("relationship")) {
     for (const { value } of texts(externalId)) hide(value, true);
   }
-  const escaped = [...values].filter(isDistinctive).map((value) => value.replaceAll(/[^\w]/g, String.raw`\$&`));
-  const pattern = escaped.length === 0 ? undefined : new RegExp(String.raw`(?<![\w:/-])(?:${escaped.join("|")})(?![\w:/-])`, "g");
+  const escaped = [...values]
+    .filter(isDistinctive)
+    .map((value) => value.replaceAll(/[^\w]/g, String.raw`\$&`));
+  const pattern =
+    escaped.length === 0
+      ? undefined
+      : new RegExp(String.raw`(?<![\w:/-])(?:${escaped.join("|")})(?![\w:/-])`, "g");
   return { spans, pattern };
 }
 

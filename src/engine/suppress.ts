@@ -46,7 +46,9 @@ export class Suppressions {
   }
 
   #peersIn(file: SourceFile): readonly Suppression[] {
-    const found = this.#peers.get(file.path) ?? (this.#run.workspace.isWhollyConcealed(file) ? [] : peerSuppressions(file));
+    const found =
+      this.#peers.get(file.path) ??
+      (this.#run.workspace.isWhollyConcealed(file) ? [] : peerSuppressions(file));
     this.#peers.set(file.path, found);
     return found;
   }
@@ -59,13 +61,19 @@ export class Suppressions {
   match(fault: Fault): Suppression | undefined {
     const { name } = fault.rule;
     const target = targetOf(fault);
-    const files = [...new Set([target.at, ...target.related, ...fault.sites.map(({ span }) => span)].map(({ file }) => file))];
+    const files = [
+      ...new Set(
+        [target.at, ...target.related, ...fault.sites.map(({ span }) => span)].map(({ file }) => file),
+      ),
+    ];
     for (const file of files) this.#scan(file);
     const applies = (suppression: Suppression): boolean =>
       suppression.rules.includes(name) && this.#isInForce(suppression) && suppression.covers(target);
     const own = (this.#byRule.get(name) ?? []).filter(applies);
     for (const suppression of own) append(this.#matched, suppression, name);
-    return own[0] ?? (hasPeerChecks(name) ? files.flatMap((file) => this.#peersIn(file)).find(applies) : undefined);
+    return (
+      own[0] ?? (hasPeerChecks(name) ? files.flatMap((file) => this.#peersIn(file)).find(applies) : undefined)
+    );
   }
 
   /** Those that did nothing so far. One for a rule that did not run to its end is left alone. */
@@ -74,20 +82,24 @@ export class Suppressions {
     const causeOf = (suppression: Suppression, rule: string): IdleSuppression["cause"] | undefined => {
       const { until, span } = suppression;
       if (!names.includes(rule)) return { is: "unknown rule", nearest: nearest(rule, names)[0] };
-      if (until !== undefined && !this.#isInForce(suppression)) return { is: isDate(until) ? "expired" : "misdated", until };
-      const isNeeded = this.#matched.get(suppression)?.includes(rule) === true || !didRun(rule, span.file.path);
+      if (until !== undefined && !this.#isInForce(suppression))
+        return { is: isDate(until) ? "expired" : "misdated", until };
+      const isNeeded =
+        this.#matched.get(suppression)?.includes(rule) === true || !didRun(rule, span.file.path);
       return isNeeded ? undefined : { is: "unmatched" };
     };
-    return this.#own
-      // A revision's config is not the file that the user would mend.
-      .filter(({ origin }) => origin !== "config" || !this.#run.hasRevisionConfig)
-      .flatMap((suppression): IdleSuppression[] => {
-        const { span, rules } = suppression;
-        if (rules.length === 0) return [{ span, rule: "", cause: { is: "malformed" } }];
-        return rules.flatMap((rule) => {
-          const cause = causeOf(suppression, rule);
-          return cause === undefined ? [] : [{ span, rule, cause }];
-        });
-      });
+    return (
+      this.#own
+        // A revision's config is not the file that the user would mend.
+        .filter(({ origin }) => origin !== "config" || !this.#run.hasRevisionConfig)
+        .flatMap((suppression): IdleSuppression[] => {
+          const { span, rules } = suppression;
+          if (rules.length === 0) return [{ span, rule: "", cause: { is: "malformed" } }];
+          return rules.flatMap((rule) => {
+            const cause = causeOf(suppression, rule);
+            return cause === undefined ? [] : [{ span, rule, cause }];
+          });
+        })
+    );
   }
 }

@@ -7,7 +7,9 @@ const asEscape = (character: string): string => `\\u${character.charCodeAt(0).to
 
 /** One line that a terminal and a CI log both take as text. It must not start a line, where `::` is a command. */
 export function printable(text: string): string {
-  return text.replaceAll(UNPRINTABLE, (character) => (character === "\n" ? "\\n" : asEscape(character))).replaceAll(LOG_COMMAND, "\\[");
+  return text
+    .replaceAll(UNPRINTABLE, (character) => (character === "\n" ? "\\n" : asEscape(character)))
+    .replaceAll(LOG_COMMAND, "\\[");
 }
 
 /** JSON that is as harmless in a terminal or log as `printable` text, and parses to the same data. */

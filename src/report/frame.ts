@@ -17,11 +17,15 @@ export interface Excerpt {
   readonly after: string;
 }
 
-const WIDE = /[\u1100-\u115F\u2E80-\uA4CF\uAC00-\uD7A3\uF900-\uFAFF\uFE30-\uFE6F\uFF00-\uFF60\uFFE0-\uFFE6\p{Emoji_Presentation}]/gu;
+const WIDE =
+  /[\u1100-\u115F\u2E80-\uA4CF\uAC00-\uD7A3\uF900-\uFAFF\uFE30-\uFE6F\uFF00-\uFF60\uFFE0-\uFFE6\p{Emoji_Presentation}]/gu;
 
 /** Columns in a terminal. */
 export function widthOf(text: string): number {
-  return text.replaceAll(/\p{Mn}/gu, "").replaceAll(WIDE, "xx").replaceAll(/./gsu, "x").length;
+  return text
+    .replaceAll(/\p{Mn}/gu, "")
+    .replaceAll(WIDE, "xx")
+    .replaceAll(/./gsu, "x").length;
 }
 
 /** The part of `span` on one line, with what stands around it. */
@@ -50,7 +54,10 @@ export function excerpt(secrets: Secrets, span: Span, line: number): Excerpt {
   const before = part(first, start).replace(marked.startsWith(HIDDEN) ? new RegExp(`${HIDDEN}$`) : "", "");
   const after = part(cut, last).replace(marked.endsWith(HIDDEN) ? new RegExp(`^${HIDDEN}`) : "", "");
   // An edge of the span may fall inside `##[`, which `printable` then does not see.
-  const guarded = (left: string, right: string): string => (printable(left.slice(-5) + right.slice(0, 6)) === left.slice(-5) + right.slice(0, 6) ? right : right.replace("[", "\\["));
+  const guarded = (left: string, right: string): string =>
+    printable(left.slice(-5) + right.slice(0, 6)) === left.slice(-5) + right.slice(0, 6)
+      ? right
+      : right.replace("[", "\\[");
   return {
     before: (first > whole.start ? "…" : "") + before,
     marked: guarded(before, marked) + (cut < end ? "…" : ""),

@@ -24,17 +24,32 @@ export function junit(outcome: Outcome, { failOn = "error" }: JunitOptions = {})
   const findingCase = (finding: Finding): string => {
     const { rule, level, message, file, line } = finding;
     const story = [`${level}: ${message}`, ...explanation(finding)].map(xmlText).join("\n");
-    const body = fails(finding) ? tag("failure", { type: level, message }, story) : tag("system-out", {}, story);
+    const body = fails(finding)
+      ? tag("failure", { type: level, message }, story)
+      : tag("system-out", {}, story);
     return tag("testcase", { classname: rule, name: `${placeName(finding)}: ${message}`, file, line }, body);
   };
   const cases = [
     ...findings.map(findingCase),
-    ...skipped.map(({ file, reason }) => tag("testcase", { classname: "skipped", name: file }, tag("skipped", { message: reason }))),
-    ...outcome.failures.map((message) => tag("testcase", { classname: "iam-lint", name: message }, tag("error", { message }))),
+    ...skipped.map(({ file, reason }) =>
+      tag("testcase", { classname: "skipped", name: file }, tag("skipped", { message: reason })),
+    ),
+    ...outcome.failures.map((message) =>
+      tag("testcase", { classname: "iam-lint", name: message }, tag("error", { message })),
+    ),
   ];
   // Some readers take a report without cases for a failure.
   if (cases.length === 0) cases.push(tag("testcase", { classname: "iam-lint", name: "no findings" }));
-  const totals = { name: "iam-lint", tests: cases.length, failures: findings.filter(fails).length, errors: outcome.failures.length };
-  const suite = tag("testsuite", { ...totals, skipped: skipped.length }, `${cases.map((line) => `\n    ${line}`).join("")}\n  `);
+  const totals = {
+    name: "iam-lint",
+    tests: cases.length,
+    failures: findings.filter(fails).length,
+    errors: outcome.failures.length,
+  };
+  const suite = tag(
+    "testsuite",
+    { ...totals, skipped: skipped.length },
+    `${cases.map((line) => `\n    ${line}`).join("")}\n  `,
+  );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${tag("testsuites", totals, `\n  ${suite}\n`)}\n`;
 }

@@ -17,13 +17,17 @@ function within(budget: number, lines: readonly string[]): string {
 }
 
 function row(finding: Finding): string {
-  const story = [`**${markdownText(finding.message)}**`, ...explanation(finding).map(markdownText)].join("<br>");
+  const story = [`**${markdownText(finding.message)}**`, ...explanation(finding).map(markdownText)].join(
+    "<br>",
+  );
   return `| ${finding.level} | ${markdownText(finding.rule)} | ${markdownText(placeName(finding))} | ${story} |`;
 }
 
 function list(title: string, items: readonly string[]): string[] {
   // A leading `-` or `1.` would start a list of its own.
-  const lines = items.map((item) => `- ${markdownText(item).replace(/^\s*(\d*)([-+.)=])/, String.raw`$1\$2`)}`);
+  const lines = items.map(
+    (item) => `- ${markdownText(item).replace(/^\s*(\d*)([-+.)=])/, String.raw`$1\$2`)}`,
+  );
   return items.length === 0 ? [] : [`### ${title}`, within(BUDGET.list, lines)];
 }
 
@@ -33,10 +37,19 @@ export function markdown(outcome: Outcome): string {
   const relationships = relationshipCounts(summary);
   return `${[
     "## iam-lint",
-    [`**${findingCounts(outcome, summary)}.**`, ...leftOut(summary), ...(relationships === undefined ? [] : [`${relationships}.`])].join(" "),
-    ...(rows.length === 0 ? [] : [`| Level | Rule | Where | Finding |\n|---|---|---|---|\n${within(BUDGET.findings, rows)}`]),
+    [
+      `**${findingCounts(outcome, summary)}.**`,
+      ...leftOut(summary),
+      ...(relationships === undefined ? [] : [`${relationships}.`]),
+    ].join(" "),
+    ...(rows.length === 0
+      ? []
+      : [`| Level | Rule | Where | Finding |\n|---|---|---|---|\n${within(BUDGET.findings, rows)}`]),
     ...list("Internal failures", outcome.failures),
     ...list("Suppressions added by this change", addedSuppressionLines(summary)),
-    ...list(`${plural(summary.skipped.length, "file")} not checked`, summary.skipped.map(({ file, reason }) => `${file}: ${reason}`)),
+    ...list(
+      `${plural(summary.skipped.length, "file")} not checked`,
+      summary.skipped.map(({ file, reason }) => `${file}: ${reason}`),
+    ),
   ].join("\n\n")}\n`;
 }

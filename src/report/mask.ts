@@ -7,9 +7,15 @@ export type Range = readonly [start: number, end: number];
 // A file may be broken, or hold an ExternalId that no relationship uses, so its text is searched too.
 const MENTION = /external[-_. ]?id/i;
 const VALUE = String.raw`("(?:[^"\\]|\\.)*"?|\\".*?(?:\\"|$)|'[^']*'?|\[[^\]]*\]?|[^\s,{}"'[][^,}]*)`;
-const AFTER_KEY = new RegExp(String.raw`external[-_.]?id[\w-]{0,40}(?:[\\"'\]]{0,4}\s*[:=]\s*|(?<=--[\w-]+)\s+)${VALUE}`, "dgi");
+const AFTER_KEY = new RegExp(
+  String.raw`external[-_.]?id[\w-]{0,40}(?:[\\"'\]]{0,4}\s*[:=]\s*|(?<=--[\w-]+)\s+)${VALUE}`,
+  "dgi",
+);
 /** Keys whose value belongs to a name that stands nearby: a condition's, a variable's, a parameter's. */
-const AFTER_COMPANION = new RegExp(String.raw`\b(?:values?|default|ParameterValue|AllowedValues)["']?\s*[:=]\s*${VALUE}`, "dgi");
+const AFTER_COMPANION = new RegExp(
+  String.raw`\b(?:values?|default|ParameterValue|AllowedValues)["']?\s*[:=]\s*${VALUE}`,
+  "dgi",
+);
 const NEARBY_LINES = 4;
 /** A list item or a scalar on a line of its own. */
 const BARE_VALUE = /^\s*(?:-\s+)?(?!.*(?:[:=]\s|[:={[]\s*$))([^\s\]})#].*)$/d;
@@ -27,10 +33,13 @@ function isNearMention(file: SourceFile, line: number): boolean {
 /** Whether the key that the bare value on this line hangs from is an ExternalId's. */
 function hangsFromSecretKey(file: SourceFile, line: number): boolean {
   let above = line - 1;
-  while (above > 0 && (BARE_VALUE.test(textOf(file, above)) || /^\s*(?:#|$)/.test(textOf(file, above)))) above -= 1;
+  while (above > 0 && (BARE_VALUE.test(textOf(file, above)) || /^\s*(?:#|$)/.test(textOf(file, above))))
+    above -= 1;
   const key = textOf(file, above);
   if (!/[:=]\s*(?:[[|>][-+]?|!\w+)?\s*$/.test(key)) return false;
-  return MENTION.test(key) || (/\b(?:values?|default|AllowedValues)\b/i.test(key) && isNearMention(file, above));
+  return (
+    MENTION.test(key) || (/\b(?:values?|default|AllowedValues)\b/i.test(key) && isNearMention(file, above))
+  );
 }
 
 /** The parts of a line that must not be shown, as offsets in the file. */
@@ -44,13 +53,17 @@ export function hiddenRanges(secrets: Secrets, file: SourceFile, line: number): 
   ];
   const written = [
     ...matches.map((match): Range => match.indices?.[1] ?? [0, 0]),
-    ...(secrets.pattern === undefined ? [] : [...text.matchAll(secrets.pattern)]).map(
-      (match): Range => [match.index, match.index + match[0].length],
-    ),
+    ...(secrets.pattern === undefined ? [] : [...text.matchAll(secrets.pattern)]).map((match): Range => [
+      match.index,
+      match.index + match[0].length,
+    ]),
   ];
   const indent = start + Math.max(text.search(/\S/), 0);
   return [
     ...written.map(([from, to]): Range => [start + from, start + to]),
-    ...(secrets.spans.get(file.path) ?? []).map((span): Range => [Math.max(span.start, indent), Math.min(span.end, end)]),
+    ...(secrets.spans.get(file.path) ?? []).map((span): Range => [
+      Math.max(span.start, indent),
+      Math.min(span.end, end),
+    ]),
   ].filter(([from, to]) => from < to);
 }

@@ -70,5 +70,10 @@ export function explanation({ label, related, flow, help }: Finding): string[] {
 
 export function toResult(outcome: Outcome): LintResult {
   const { run, findings, failures } = outcome;
-  return { version: 1, findings: findings.map((found) => toFinding(run.scope.cwd, found)), summary: summarize(outcome), failures };
+  return {
+    version: 1,
+    findings: findings.map((found) => toFinding(run.scope.cwd, found)),
+    summary: summarize(outcome),
+    failures,
+  };
 }

@@ -17,9 +17,13 @@ const CAPS = { results: 25_000, locations: 100, steps: 1000, description: 1024 }
 const SECURITY_SEVERITY = { error: "8.0", warning: "5.0", note: "2.0" };
 
 /** In a message, brackets make links and braces make placeholders. */
-const literal = (text: string): string => printable(text).replaceAll(/[\\[\]]/g, "\\$&").replaceAll(/[{}]/g, "$&$&");
+const literal = (text: string): string =>
+  printable(text)
+    .replaceAll(/[\\[\]]/g, "\\$&")
+    .replaceAll(/[{}]/g, "$&$&");
 
-const uriOf = (file: string): string => Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
+const uriOf = (file: string): string =>
+  Buffer.from(file).toString().split("/").map(encodeURIComponent).join("/");
 
 const isOutside = ({ file }: Location): boolean => file.startsWith("../");
 
@@ -34,7 +38,10 @@ function physical({ file, line, column, endLine, endColumn }: Location): object 
   };
 }
 
-const labelled = (place: RelatedLocation): object => ({ ...physical(place), message: { text: literal(place.message || "here") } });
+const labelled = (place: RelatedLocation): object => ({
+  ...physical(place),
+  message: { text: literal(place.message || "here") },
+});
 
 function describeRule(rule: Rule): object {
   const page = rulePage(rule);
@@ -57,10 +64,14 @@ function describeResult(finding: Finding): object {
   const ends = [{ ...finding, message: finding.label }, ...finding.related];
   // An alert must lie in this repository, although the fault may show in a context repository.
   const main = ends.find((end) => !isOutside(end)) ?? finding;
-  const others = ends.filter((end) => end !== main && (end !== ends[0] || main !== finding)).slice(0, CAPS.locations);
+  const others = ends
+    .filter((end) => end !== main && (end !== ends[0] || main !== finding))
+    .slice(0, CAPS.locations);
   const linked = others.filter((end) => !isOutside(end));
   const mention = (end: RelatedLocation): string =>
-    isOutside(end) ? literal(`${end.message} (${end.file}:${end.line})`) : `[${literal(end.message || "here")}](${linked.indexOf(end) + 1})`;
+    isOutside(end)
+      ? literal(`${end.message} (${end.file}:${end.line})`)
+      : `[${literal(end.message || "here")}](${linked.indexOf(end) + 1})`;
   const steps = finding.flow.filter((step) => !isOutside(step)).slice(0, CAPS.steps);
   const sentences = [
     literal(finding.message),
@@ -72,8 +83,12 @@ function describeResult(finding: Finding): object {
     level: finding.level,
     message: { text: `${sentences.join(".\n")}.` },
     locations: [physical(main)],
-    relatedLocations: linked.length === 0 ? undefined : linked.map((end, index) => ({ id: index + 1, ...labelled(end) })),
-    codeFlows: steps.length === 0 ? undefined : [{ threadFlows: [{ locations: steps.map((step) => ({ location: labelled(step) })) }] }],
+    relatedLocations:
+      linked.length === 0 ? undefined : linked.map((end, index) => ({ id: index + 1, ...labelled(end) })),
+    codeFlows:
+      steps.length === 0
+        ? undefined
+        : [{ threadFlows: [{ locations: steps.map((step) => ({ location: labelled(step) })) }] }],
     // GitHub's upload computes `primaryLocationLineHash` itself, and warns of any other value under that key.
     partialFingerprints: { "iamLint/v1": finding.fingerprint },
   };
@@ -96,15 +111,26 @@ export function sarif(outcome: Outcome): string {
   const dropped = all.length - results.length;
   const toolExecutionNotifications = [
     ...failures.map((failure) => notice("error", failure)),
-    ...(dropped === 0 ? [] : [notice("warning", `${dropped} findings are left out: GitHub accepts ${CAPS.results} results.`)]),
-    ...summarize(outcome).skipped.map(({ file, reason }) => notice("note", `${relativeTo(repository, absolute(cwd, file))} was not checked: ${reason}`)),
+    ...(dropped === 0
+      ? []
+      : [notice("warning", `${dropped} findings are left out: GitHub accepts ${CAPS.results} results.`)]),
+    ...summarize(outcome).skipped.map(({ file, reason }) =>
+      notice("note", `${relativeTo(repository, absolute(cwd, file))} was not checked: ${reason}`),
+    ),
   ];
   return safeJson({
     $schema: "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
     version: "2.1.0",
     runs: [
       {
-        tool: { driver: { name: "iam-lint", version: version(), semanticVersion: version(), rules: run.rules.map(describeRule) } },
+        tool: {
+          driver: {
+            name: "iam-lint",
+            version: version(),
+            semanticVersion: version(),
+            rules: run.rules.map(describeRule),
+          },
+        },
         invocations: [{ executionSuccessful: failures.length === 0, toolExecutionNotifications }],
         columnKind: "utf16CodeUnits",
         results,

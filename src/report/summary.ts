@@ -35,7 +35,11 @@ export interface Summary {
 export function shownRelationships({ run, failures }: Outcome): Relationship[] {
   try {
     return relationships(run.graph).filter(({ fact, roles }) =>
-      isShown(run, { at: fact.span ?? fact.site.span, related: [], sites: [fact.site, ...roles.map(({ site }) => site)] }),
+      isShown(run, {
+        at: fact.span ?? fact.site.span,
+        related: [],
+        sites: [fact.site, ...roles.map(({ site }) => site)],
+      }),
     );
   } catch (error) {
     // The rules met the same failure and reported it; the other findings must still be printed.
@@ -46,7 +50,9 @@ export function shownRelationships({ run, failures }: Outcome): Relationship[] {
 
 function skippedFiles(run: Run): Summary["skipped"] {
   return [...run.workspace.skipped]
-    .filter(([path]) => isShown(run, { at: { file: { path, text: "" }, start: 0, end: 0 }, related: [], sites: [] }))
+    .filter(([path]) =>
+      isShown(run, { at: { file: { path, text: "" }, start: 0, end: 0 }, related: [], sites: [] }),
+    )
     .toSorted(([first], [second]) => byText(first, second))
     .map(([path, reason]) => ({ file: relativeTo(run.scope.cwd, path), reason }));
 }
@@ -91,15 +97,22 @@ export function findingCounts({ findings, known, failures }: Outcome, { files }:
 
 /** No sentence, or one. */
 export function leftOut({ known, suppressed }: Summary): string[] {
-  const parts = [...(known > 0 ? [`${known} known`] : []), ...(suppressed > 0 ? [`${suppressed} suppressed`] : [])];
+  const parts = [
+    ...(known > 0 ? [`${known} known`] : []),
+    ...(suppressed > 0 ? [`${suppressed} suppressed`] : []),
+  ];
   return parts.length === 0 ? [] : [`Not shown: ${parts.join(", ")}.`];
 }
 
-export function relationshipCounts({ relationships: { hold, broken, undecided } }: Summary): string | undefined {
+export function relationshipCounts({
+  relationships: { hold, broken, undecided },
+}: Summary): string | undefined {
   if (hold + broken + undecided === 0) return undefined;
   return `Trust relationships: ${hold} ${hold === 1 ? "holds" : "hold"}, ${broken} broken, ${undecided} undecided`;
 }
 
 export function addedSuppressionLines({ addedSuppressions }: Summary): string[] {
-  return addedSuppressions.map((added) => `${placeName(added)}: ${added.rule} (${added.reason || "no reason given"})`);
+  return addedSuppressions.map(
+    (added) => `${placeName(added)}: ${added.rule} (${added.reason || "no reason given"})`,
+  );
 }

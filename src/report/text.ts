@@ -39,8 +39,12 @@ function frame({ run, secrets }: Outcome, found: Identified, { span, message }: 
   const label = printable(message);
   const heading = `${margin(pen, "┌─")} ${printable(placeName(place))}:${place.column}`;
   if (span.file.text === "" || run.workspace.isWhollyConcealed(span.file)) {
-    const site = span.file.text === "" ? undefined : found.sites.find((candidate) => contains(candidate.span, span));
-    const words = [site === undefined || site.address === "file" ? "" : printable(nameOf(site)), label].filter((part) => part !== "");
+    const site =
+      span.file.text === "" ? undefined : found.sites.find((candidate) => contains(candidate.span, span));
+    const words = [
+      site === undefined || site.address === "file" ? "" : printable(nameOf(site)),
+      label,
+    ].filter((part) => part !== "");
     return words.length === 0 ? [heading] : [heading, `${margin(pen, "│")} ${pen.paint(words.join(": "))}`];
   }
   if (place.line === place.endLine) {
@@ -56,7 +60,9 @@ function frame({ run, secrets }: Outcome, found: Identified, { span, message }: 
   const last = Math.min(place.endLine, place.line + BLOCK_LINES - 1);
   for (let line = place.line; line <= last; line += 1) {
     const { before, marked, after } = excerpt(secrets, span, line);
-    lines.push(`${margin(pen, "│", line)} ${pen.paint(line === place.line ? "╭" : "│")} ${before}${marked}${after}`.trimEnd());
+    lines.push(
+      `${margin(pen, "│", line)} ${pen.paint(line === place.line ? "╭" : "│")} ${before}${marked}${after}`.trimEnd(),
+    );
   }
   return [...lines, `${margin(pen, last < place.endLine ? "·" : "│")} ${pen.paint(`╰─ ${label}`.trimEnd())}`];
 }
@@ -64,9 +70,17 @@ function frame({ run, secrets }: Outcome, found: Identified, { span, message }: 
 export function findingText(outcome: Outcome, found: Identified, style: Style = PLAIN): string {
   const { cwd } = outcome.run.scope;
   const related = found.related.slice(0, MOST_FRAMES - 1);
-  const lastLines = [found.at, ...related].map(({ span }) => locate(cwd, span)).map(({ line, endLine }) => Math.min(endLine, line + BLOCK_LINES - 1));
-  const pen: Pen = { style, width: String(Math.max(...lastLines)).length, paint: style[found.level], mark: "^" };
-  const aside = (title: string, text: string): string => `${margin(pen, "=")} ${style.strong(`${title}:`)} ${text}`;
+  const lastLines = [found.at, ...related]
+    .map(({ span }) => locate(cwd, span))
+    .map(({ line, endLine }) => Math.min(endLine, line + BLOCK_LINES - 1));
+  const pen: Pen = {
+    style,
+    width: String(Math.max(...lastLines)).length,
+    paint: style[found.level],
+    mark: "^",
+  };
+  const aside = (title: string, text: string): string =>
+    `${margin(pen, "=")} ${style.strong(`${title}:`)} ${text}`;
   const mention = ({ span, message }: Placed): string =>
     `${printable(message)} ${style.faint(`(${printable(placeName(locate(cwd, span)))})`)}`;
   return [
@@ -80,18 +94,26 @@ export function findingText(outcome: Outcome, found: Identified, style: Style = 
 }
 
 export function section(style: Style, title: string, items: readonly string[]): string[] {
-  return items.length === 0 ? [] : [[style.strong(printable(title)), ...items.map((item) => `  - ${printable(item)}`)].join("\n")];
+  return items.length === 0
+    ? []
+    : [[style.strong(printable(title)), ...items.map((item) => `  - ${printable(item)}`)].join("\n")];
 }
 
 /** What follows the findings: all that was not checked or was left out, and the totals. */
-export function closingText(outcome: Outcome, { style = PLAIN, verbose = false, seconds }: TextOptions): string {
+export function closingText(
+  outcome: Outcome,
+  { style = PLAIN, verbose = false, seconds }: TextOptions,
+): string {
   const summary = summarize(outcome);
   const skipped = summary.skipped.map(({ file, reason }) => `${file}: ${reason}`);
   const more = verbose ? 0 : skipped.length - MOST_SKIPPED;
-  const worst = (["error", "warning", "note"] as const).find((level) => outcome.findings.some((found) => found.level === level));
+  const worst = (["error", "warning", "note"] as const).find((level) =>
+    outcome.findings.some((found) => found.level === level),
+  );
   const paint = outcome.failures.length > 0 ? style.error : style[worst ?? "good"];
   const relationships = relationshipCounts(summary);
-  const hint = summary.relationships.undecided > 0 && !verbose ? " (--verbose says what would settle them)" : "";
+  const hint =
+    summary.relationships.undecided > 0 && !verbose ? " (--verbose says what would settle them)" : "";
   const totals = [
     `${paint(findingCounts(outcome, summary))}${seconds === undefined ? "" : ` (${seconds.toFixed(1)} s)`}.`,
     ...leftOut(summary),
@@ -99,7 +121,11 @@ export function closingText(outcome: Outcome, { style = PLAIN, verbose = false, 
   ];
   return `${[
     ...(verbose ? details(outcome).flatMap(({ title, items }) => section(style, title, items)) : []),
-    ...section(style, "Not checked", more > 1 ? [...skipped.slice(0, MOST_SKIPPED), `${more} more, which --verbose lists`] : skipped),
+    ...section(
+      style,
+      "Not checked",
+      more > 1 ? [...skipped.slice(0, MOST_SKIPPED), `${more} more, which --verbose lists`] : skipped,
+    ),
     ...section(style, "Suppressions added since the revision", addedSuppressionLines(summary)),
     totals.join(" "),
   ].join("\n\n")}\n`;

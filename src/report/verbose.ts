@@ -38,22 +38,37 @@ export function details(outcome: Outcome): Section[] {
     return `${place(fact.span ?? fact.site.span)}: ${fact.caller.label} → ${role === undefined ? "a role" : show(role)}`;
   };
   const undecided = shownRelationships(outcome).filter(({ verdict }) => verdict === "undecided");
-  const notes = [...run.workspace.notes.values()].filter(({ span }) => isShown(run, { at: span, related: [], sites: [] }));
+  const notes = [...run.workspace.notes.values()].filter(({ span }) =>
+    isShown(run, { at: span, related: [], sites: [] }),
+  );
   const deployments = run.deployments.map(
     ({ root, variant, incomplete }) =>
-      path(root) + (variant === undefined ? "" : ` with ${variant}`) + (incomplete === true ? " (partly read)" : ""),
+      path(root) +
+      (variant === undefined ? "" : ` with ${variant}`) +
+      (incomplete === true ? " (partly read)" : ""),
   );
   const sections: Section[] = [
-    { title: "Config", items: run.configs.map(({ file }) => path(file.path) + (run.hasRevisionConfig ? ", as the revision has it" : "")) },
+    {
+      title: "Config",
+      items: run.configs.map(
+        ({ file }) => path(file.path) + (run.hasRevisionConfig ? ", as the revision has it" : ""),
+      ),
+    },
     { title: "Deployments", items: [...new Set(deployments)].toSorted(byText) },
     { title: "Notes", items: tally(notes.map(({ span, message }) => `${place(span)}: ${message}`)) },
     {
       title: "Suppressed",
-      items: suppressed.map(({ finding, by }) => `${place(finding.at.span)}: ${finding.rule.name}, by ${place(by.span)}${by.reason === "" ? "" : ` (${by.reason})`}`),
+      items: suppressed.map(
+        ({ finding, by }) =>
+          `${place(finding.at.span)}: ${finding.rule.name}, by ${place(by.span)}${by.reason === "" ? "" : ` (${by.reason})`}`,
+      ),
     },
     ...[...groupBy(undecided, causeOf)]
       .toSorted(([first, a], [second, b]) => b.length - a.length || byText(first, second))
-      .map(([cause, group]) => ({ title: `${group.length} undecided: ${cause}`, items: tally(group.map(describe)) })),
+      .map(([cause, group]) => ({
+        title: `${group.length} undecided: ${cause}`,
+        items: tally(group.map(describe)),
+      })),
   ];
   return sections.map(({ title, items }) => ({
     title: withoutSecrets(secrets, title),

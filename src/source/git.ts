@@ -20,18 +20,25 @@ interface Blob {
 
 /** Undefined if git ran and refused. The file monitor is off, since a repository's config can name any program as one. */
 function tryGit(root: string, args: readonly string[], input = ""): Buffer | undefined {
-  const run = spawnSync("git", ["-C", root, "-c", "core.fsmonitor=false", ...args], { input, maxBuffer: 2 ** 30 });
-  if (run.error !== undefined && run.status === null) throw new UsageError(`git could not be run: ${causeOf(run.error)}`);
+  const run = spawnSync("git", ["-C", root, "-c", "core.fsmonitor=false", ...args], {
+    input,
+    maxBuffer: 2 ** 30,
+  });
+  if (run.error !== undefined && run.status === null)
+    throw new UsageError(`git could not be run: ${causeOf(run.error)}`);
   if (run.status === 0) return run.stdout;
   const complaint = run.stderr.toString().trim().split("\n")[0] ?? "";
   if (complaint !== "") throw new UsageError(`git ${args[0]} failed in ${root}: ${complaint}`);
   return undefined;
 }
 
-const records = (output: Buffer | undefined): string[] => (output?.toString() ?? "").split("\0").filter((record) => record !== "");
+const records = (output: Buffer | undefined): string[] =>
+  (output?.toString() ?? "").split("\0").filter((record) => record !== "");
 
 function treeId(root: string, revision: string): string | undefined {
-  return tryGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{tree}`])?.toString().trim();
+  return tryGit(root, ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{tree}`])
+    ?.toString()
+    .trim();
 }
 
 function listBlobs(root: string, tree: string): Blob[] {
@@ -53,7 +60,8 @@ function blobReader(root: string, blobs: readonly Blob[]): (blob: Blob) => Uint8
     const batch = [...kin.slice(at), ...kin.slice(0, at)].filter(
       (blob) => blob === first || (!fetched.has(blob.id) && (total += blob.size) <= BATCH_BYTES),
     );
-    const output = tryGit(root, ["cat-file", "--batch"], batch.map(({ id }) => `${id}\n`).join("")) ?? Buffer.of();
+    const output =
+      tryGit(root, ["cat-file", "--batch"], batch.map(({ id }) => `${id}\n`).join("")) ?? Buffer.of();
     for (let offset = 0; offset < output.length;) {
       const start = output.indexOf("\n", offset) + 1;
       const [id = "", type, size] = output.toString("latin1", offset, start - 1).split(" ");
@@ -73,9 +81,14 @@ function filesOfTree(root: string, tree: string): [string, StoredFile][] {
   const entries = listBlobs(root, tree);
   const blobs = entries.filter(({ type }) => type === "blob");
   const read = blobReader(root, blobs);
-  const submodules = entries.filter(({ type, path }) => type === "commit" && disk.follow(childOf(path, ".git")) !== undefined);
+  const submodules = entries.filter(
+    ({ type, path }) => type === "commit" && disk.follow(childOf(path, ".git")) !== undefined,
+  );
   return [
-    ...blobs.map((blob): [string, StoredFile] => [blob.path, { size: blob.size, isLink: blob.mode === LINK_MODE, bytes: () => read(blob) }]),
+    ...blobs.map((blob): [string, StoredFile] => [
+      blob.path,
+      { size: blob.size, isLink: blob.mode === LINK_MODE, bytes: () => read(blob) },
+    ]),
     ...submodules.flatMap(({ path, id }) => (treeId(path, id) === undefined ? [] : filesOfTree(path, id))),
   ];
 }
@@ -84,7 +97,9 @@ function filesOfTree(root: string, tree: string): [string, StoredFile][] {
 export function filesAt(root: string, revision: string): [string, StoredFile][] {
   const tree = treeId(root, revision);
   if (tree === undefined) {
-    throw new UsageError(`git knows no revision "${revision}" in ${root}; a shallow clone has to fetch it first`);
+    throw new UsageError(
+      `git knows no revision "${revision}" in ${root}; a shallow clone has to fetch it first`,
+    );
   }
   return filesOfTree(root, tree);
 }

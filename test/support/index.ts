@@ -37,7 +37,9 @@ export function loadFiles(files: Files, options: LoadOptions = {}) {
 
 /** What the report formats are made from. */
 export function judgeFiles(files: Files, options: LoadOptions = {}) {
-  return withoutFailures(conclude({ run: loadFiles(files, options), before: undefined, baseline: undefined }));
+  return withoutFailures(
+    conclude({ run: loadFiles(files, options), before: undefined, baseline: undefined }),
+  );
 }
 
 /** Lints the files as a repository, and gives what `--format json` prints. An internal failure throws. */

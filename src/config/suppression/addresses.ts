@@ -19,7 +19,9 @@ export function addressSuppressions({ data, value, file, base }: Config): Suppre
         sites.some(
           (site) =>
             isInPaths(site.span.file.path) &&
-            [site.address, site.address.replaceAll(/\[[^\]]*\]/g, ""), site.title ?? ""].some((name) => matchesWildcard(address, name)),
+            [site.address, site.address.replaceAll(/\[[^\]]*\]/g, ""), site.title ?? ""].some((name) =>
+              matchesWildcard(address, name),
+            ),
         ),
     };
   });

@@ -19,11 +19,16 @@ function blockAt(file: SourceFile, first: number): Span {
   const mayHaveLevelItems = /^\s*[^\s-][^#]*:\s*(?:#.*)?$/.test(head);
   let last = first;
   let heredoc: string | undefined;
-  for (let number = first, line = lineAt(file, first); line !== undefined; line = lineAt(file, (number += 1))) {
+  for (
+    let number = first, line = lineAt(file, first);
+    line !== undefined;
+    line = lineAt(file, (number += 1))
+  ) {
     if (heredoc === undefined) {
       if (NOT_CODE.test(line)) continue;
       const depth = indentOf(line) - indentOf(head);
-      if (number > first && depth <= 0 && !(depth === 0 && mayHaveLevelItems && /^\s*-(?:\s|$)/.test(line))) break;
+      if (number > first && depth <= 0 && !(depth === 0 && mayHaveLevelItems && /^\s*-(?:\s|$)/.test(line)))
+        break;
       heredoc = /<<-?([A-Za-z_]\w*)\s*$/.exec(line)?.[1];
     } else if (line.trim() === heredoc) heredoc = undefined;
     last = number;
@@ -44,7 +49,9 @@ export function outermostBlock(file: SourceFile, offset: number): Span {
     if (!/^(?:resource|data|module|locals)\s/.test(lineAt(file, line) ?? "")) continue;
     const block = blockAt(file, line);
     const closer = file.text.indexOf("\n}", block.end);
-    return offset <= block.end || (closer >= offset && !/\n\w/.test(file.text.slice(block.end, closer))) ? block : blockAfter(file, offset);
+    return offset <= block.end || (closer >= offset && !/\n\w/.test(file.text.slice(block.end, closer)))
+      ? block
+      : blockAfter(file, offset);
   }
   return blockAfter(file, offset);
 }

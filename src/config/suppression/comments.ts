@@ -9,13 +9,17 @@ export function callsInto(block: Span, { sites }: Target): boolean {
   const name = /^module\s+"?([\w-]+)/.exec(block.file.text.slice(block.start, block.start + 200))?.[1];
   if (name === undefined) return false;
   const call = new RegExp(`^module\\.${name}[.[]`);
-  return sites.some(({ address, deployment }) => deployment.root === dirname(block.file.path) && call.test(address));
+  return sites.some(
+    ({ address, deployment }) => deployment.root === dirname(block.file.path) && call.test(address),
+  );
 }
 
 /** `# iam-lint: ignore RULE[,RULE] [until YYYY-MM-DD] reason` */
 export function commentSuppressions(file: SourceFile): Suppression[] {
   const found: Suppression[] = [];
-  for (const match of file.text.matchAll(/(?:#|\/\/|\/\*)[ \t]*iam-lint(?:[ \t]*:|[ \t]+(?=ignore\b))[ \t]*(.*)/gi)) {
+  for (const match of file.text.matchAll(
+    /(?:#|\/\/|\/\*)[ \t]*iam-lint(?:[ \t]*:|[ \t]+(?=ignore\b))[ \t]*(.*)/gi,
+  )) {
     const [whole, body = ""] = match;
     if (!isInComment(file, match.index + 2)) continue;
     const [, rest = ""] = /^ignore[\s:=]+(.*?)(?:\*\/.*)?$/i.exec(body) ?? [];

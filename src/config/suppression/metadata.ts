@@ -23,7 +23,10 @@ export function metadataOf(file: SourceFile): Annotated[] {
     // A YAML mapping ends where the next key starts.
     range: { file, start: key.span?.start ?? 0, end: (value.span?.end ?? 1) - 1 },
   }));
-  return [{ metadata: get(template, "Metadata"), range: { file, start: 0, end: file.text.length } }, ...resources];
+  return [
+    { metadata: get(template, "Metadata"), range: { file, start: 0, end: file.text.length } },
+    ...resources,
+  ];
 }
 
 function directiveOf(item: Value): Directive {
@@ -37,13 +40,11 @@ export function metadataSuppressions(file: SourceFile): Suppression[] {
   if (!/(?:^\s*|[{,]\s*)["']?iam-lint["']?\s*:/m.test(file.text)) return [];
   return metadataOf(file).flatMap(({ metadata, range }) => {
     const own = get(metadata, "iam-lint");
-    return elements(get(own, "ignore") ?? own).map(
-      ({ value }): Suppression => ({
-        ...directiveOf(value),
-        span: value.span ?? range,
-        origin: "file",
-        covers: (target) => touches(range, target),
-      }),
-    );
+    return elements(get(own, "ignore") ?? own).map(({ value }): Suppression => ({
+      ...directiveOf(value),
+      span: value.span ?? range,
+      origin: "file",
+      covers: (target) => touches(range, target),
+    }));
   });
 }

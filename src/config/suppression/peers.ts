@@ -33,7 +33,9 @@ export function hasPeerChecks(rule: string): boolean {
 
 function rulesFor(checks: string): string[] {
   const ids = checks.toUpperCase().split(",");
-  return Object.keys(MATCHING_CHECKS).filter((rule) => ids.some((id) => MATCHING_CHECKS[rule]?.includes(id) === true));
+  return Object.keys(MATCHING_CHECKS).filter((rule) =>
+    ids.some((id) => MATCHING_CHECKS[rule]?.includes(id) === true),
+  );
 }
 
 /** Only the place of the grant counts. The identities that hold it were not what the other tool looked at. */
@@ -52,7 +54,14 @@ function inComments(file: SourceFile): Suppression[] {
     const range = skipper === undefined ? blockAfter(file, span.start) : outermostBlock(file, span.start);
     const isInside = ({ sites: [main] }: Target): boolean =>
       skipper !== undefined && main !== undefined && startsIn(main.span, span);
-    found.push({ span, rules, until, reason: whole, origin: "peer", covers: (target) => isAbout(range, target) || isInside(target) });
+    found.push({
+      span,
+      rules,
+      until,
+      reason: whole,
+      origin: "peer",
+      covers: (target) => isAbout(range, target) || isInside(target),
+    });
   }
   return found;
 }
@@ -63,7 +72,13 @@ function inMetadata(file: SourceFile): Suppression[] {
     [...collect(metadata, "cfn_nag", "rules_to_suppress"), ...collect(metadata, "checkov", "skip")].map(
       ({ value }): Suppression => {
         const id = stringAt(value, "id") ?? "";
-        return { span: value.span ?? range, rules: rulesFor(id), reason: id, origin: "peer", covers: (target) => isAbout(range, target) };
+        return {
+          span: value.span ?? range,
+          rules: rulesFor(id),
+          reason: id,
+          origin: "peer",
+          covers: (target) => isAbout(range, target),
+        };
       },
     ),
   );

@@ -30,7 +30,10 @@ export function parseDirective(written: string): Directive {
   return {
     rules: rules === "" ? [] : rules.toLowerCase().split(/\s*,\s*/),
     until,
-    reason: rest.slice(dated.length).replace(/^[\s:,.-]+/, "").trim(),
+    reason: rest
+      .slice(dated.length)
+      .replace(/^[\s:,.-]+/, "")
+      .trim(),
   };
 }
 
