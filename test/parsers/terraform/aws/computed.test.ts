@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { evaluated, place, probe } from "../evaluated.ts";
+
+const PROVIDER = `provider "aws" {
+  region              = "eu-west-1"
+  allowed_account_ids = ["111122223333"]
+}
+`;
+
+test.each([
+  ['resource "aws_iam_role" "x" { name = "ci" }', "aws_iam_role.x.arn", "arn:aws:iam::111122223333:role/ci"],
+  [
+    'resource "aws_iam_role" "x" {\nname_prefix = "ci-"\npath = "/a/"\n}',
+    "aws_iam_role.x.arn",
+    "arn:aws:iam::111122223333:role/a/ci-‹generated›",
+  ],
+  [
+    'resource "aws_iam_policy" "x" { name = "p" }',
+    "aws_iam_policy.x.id",
+    "arn:aws:iam::111122223333:policy/p",
+  ],
+  ['resource "aws_s3_bucket" "x" { bucket = "logs" }', "aws_s3_bucket.x.arn", "arn:aws:s3:::logs"],
+  [
+    'resource "aws_sqs_queue" "x" { name = "jobs" }',
+    "aws_sqs_queue.x.arn",
+    "arn:aws:sqs:eu-west-1:111122223333:jobs",
+  ],
+  [
+    'resource "aws_sns_topic" "x" {\nname = "t"\nregion = "us-east-1"\n}',
+    "aws_sns_topic.x.arn",
+    "arn:aws:sns:us-east-1:111122223333:t",
+  ],
+  [
+    'resource "aws_ssm_parameter" "x" { name = "/a/b" }',
+    "aws_ssm_parameter.x.arn",
+    "arn:aws:ssm:eu-west-1:111122223333:parameter/a/b",
+  ],
+  [
+    'resource "aws_iam_openid_connect_provider" "x" { url = "https://a.example" }',
+    "aws_iam_openid_connect_provider.x.url",
+    "a.example",
+  ],
+  [
+    'data "aws_iam_openid_connect_provider" "x" { url = "https://a.example" }',
+    "data.aws_iam_openid_connect_provider.x.arn",
+    "arn:aws:iam::111122223333:oidc-provider/a.example",
+  ],
+  [
+    'resource "aws_eks_cluster" "x" { name = "c" }',
+    "aws_eks_cluster.x.identity[0].oidc[0].issuer",
+    "https://‹aws_eks_cluster.x's issuer›",
+  ],
+  [
+    'data "aws_iam_role" "x" { name = "ci" }',
+    "data.aws_iam_role.x.arn",
+    "arn:aws:iam::111122223333:role/‹path›ci",
+  ],
+  ['data "aws_caller_identity" "x" {}', "data.aws_caller_identity.x.account_id", "111122223333"],
+  ['data "aws_region" "x" {}', "data.aws_region.x.name", "eu-west-1"],
+  [
+    'data "aws_service_principal" "x" { service_name = "s3" }',
+    "data.aws_service_principal.x.name",
+    "s3.amazonaws.com",
+  ],
+  ['resource "aws_vpc" "x" {}', "aws_vpc.x.owner_id", "‹aws_vpc.x.owner_id›"],
+])("%s gives %s", (declaration, expression, expected) => {
+  expect(evaluated(PROVIDER + declaration + probe(expression)).read("probe.it", "value")).toBe(expected);
+});
+
+test("an attribute refers to its resource and stands at the reference, and a look-up refers to nothing", () => {
+  const { value } = evaluated(`resource "aws_iam_role" "x" { name = "ci" }
+data "aws_iam_role" "x" { name = "ci" }
+resource "probe" "it" {
+  created = aws_iam_role.x.name
+  found   = data.aws_iam_role.x.arn
+}`);
+  expect(value("probe.it", "created")?.ref?.address).toBe("aws_iam_role.x");
+  expect(place(value("probe.it", "created")?.span)).toBe("main.tf:4");
+  expect(value("probe.it", "found")?.ref).toBeUndefined();
+});
+
+test("the session context of the caller is the provider's role, with its path", () => {
+  const { read } = evaluated(`provider "aws" {
+  assume_role { role_arn = "arn:aws:iam::444455556666:role/ops/deploy" }
+}
+data "aws_caller_identity" "me" {}
+data "aws_iam_session_context" "me" { arn = data.aws_caller_identity.me.arn }
+${probe("[data.aws_caller_identity.me.arn, data.aws_iam_session_context.me.issuer_arn]")}`);
+  expect(read("probe.it", "value")).toEqual([
+    "arn:aws:sts::444455556666:assumed-role/deploy/‹session›",
+    "arn:aws:iam::444455556666:role/ops/deploy",
+  ]);
+});

@@ -1,0 +1,45 @@
+import { expect, test } from "vitest";
+import { show } from "../../../../src/value/text.ts";
+import { identityOf } from "../../../../src/value/value.ts";
+import { evaluated, plain } from "../evaluated.ts";
+
+const AUDIT = `provider "aws" {
+  alias  = "audit"
+  region = "us-east-1"
+  assume_role { role_arn = "arn:aws:iam::444455556666:role/deploy" }
+}
+`;
+
+test("a module inherits the default provider, or takes the one that it is passed", () => {
+  const { one } = evaluated({
+    ".iam-lint.yaml":
+      'accounts: [{ id: "111122223333", paths: ["**"] }]\ndeployers: ["arn:aws:iam::111122223333:role/atlantis"]',
+    "main.tf": `${AUDIT}module "a" { source = "./m" }\nmodule "b" {\nsource = "./m"\nproviders = { aws = aws.audit }\n}`,
+    "m/main.tf": 'resource "aws_iam_role" "x" {}',
+  });
+  const describe = (address: string) => [show(one(address).account), plain(one(address).runner?.())];
+  expect(describe("module.a.aws_iam_role.x")).toEqual([
+    "111122223333",
+    "arn:aws:iam::111122223333:role/atlantis",
+  ]);
+  expect(describe("module.b.aws_iam_role.x")).toEqual([
+    "444455556666",
+    "arn:aws:iam::444455556666:role/deploy",
+  ]);
+  expect(describe("provider.aws.audit")).toEqual(["111122223333", "arn:aws:iam::111122223333:role/atlantis"]);
+});
+
+test("only providers with the same credentials are known to share an account", () => {
+  const { one } = evaluated(`provider "aws" { alias = "same" }
+provider "aws" {
+  alias   = "other"
+  profile = "other"
+}
+resource "aws_iam_role" "a" {}
+resource "aws_iam_role" "b" { provider = aws.same }
+resource "aws_iam_role" "c" { provider = "aws.other" }
+resource "aws_iam_role" "d" { provider = aws.undeclared }`);
+  const [a, b, c, d] = ["a", "b", "c", "d"].map((name) => identityOf(one(`aws_iam_role.${name}`).account));
+  expect(a).toBe(b);
+  expect(new Set([a, c, d]).size).toBe(3);
+});
