@@ -15,7 +15,7 @@ export interface ServiceAccountFact extends ServiceAccountName {
   readonly label: string;
   /** The value of its role annotation, valid or not. Unknown where the annotations are. */
   readonly role: Value | undefined;
-  /** Where the annotation is written. */
+  /** Where the annotation is written. Undefined if it is not, even though `role` may be unknown. */
   readonly span: Span | undefined;
   /** What the files call the application that it is part of: its chart, its release, its `app` labels. */
   readonly applications: readonly string[];

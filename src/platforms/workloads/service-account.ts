@@ -55,15 +55,15 @@ export type Declared = Omit<ServiceAccountFact, "kind" | "role" | "span" | "labe
 export function* accountFacts(declared: Declared, annotations: Value | undefined): Iterable<Fact> {
   const { site, assumes, label = accountLabel(declared) } = declared;
   const role = get(annotations, ROLE_ANNOTATION);
-  const span = role && spanAt(annotations, ROLE_ANNOTATION);
+  const isWritten = (key: string): boolean =>
+    entriesOf(annotations).some(({ value }) => value.key.literal === key);
+  const span =
+    role && isWritten(ROLE_ANNOTATION) ? (spanAt(annotations, ROLE_ANNOTATION) ?? site.span) : undefined;
   yield { ...declared, kind: "service-account", label, role, span };
-  const isWritten = entriesOf(annotations).some(({ value }) => value.key.literal === ROLE_ANNOTATION);
   // The webhook takes an empty annotation for none.
   const guard = some(texts(role), (arn) => arn.literal !== "");
-  if (!isWritten || role === undefined || guard === false) return;
-  const audience = entriesOf(annotations).some(({ value }) => value.key.literal === AUDIENCE_ANNOTATION)
-    ? get(annotations, AUDIENCE_ANNOTATION)
-    : undefined;
+  if (span === undefined || role === undefined || guard === false) return;
+  const audience = isWritten(AUDIENCE_ANNOTATION) ? get(annotations, AUDIENCE_ANNOTATION) : undefined;
   const caller = tokenCaller(declared, audience, label);
   yield { kind: "relationship", site, caller, role, span, guard, assumes };
 }

@@ -1,3 +1,12 @@
 import type { Rule } from "../rule.ts";
+import { invalidRoleAnnotation } from "./invalid-role-annotation.ts";
+import { missingFsGroup } from "./missing-fs-group.ts";
+import { sharedRole } from "./shared-role.ts";
+import { tokenNotMounted } from "./token-not-mounted.ts";
 
-export const workloadRules: readonly Rule[] = [];
+export const workloadRules: readonly Rule[] = [
+  missingFsGroup,
+  tokenNotMounted,
+  invalidRoleAnnotation,
+  sharedRole,
+];

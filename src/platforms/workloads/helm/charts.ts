@@ -14,6 +14,7 @@ const DEFAULT_NAMES: ReadonlyMap<string, string> = new Map([
   ["aws-load-balancer-controller serviceAccount", "*"],
   ["aws-node-termination-handler serviceAccount", "*"],
   ["cert-manager serviceAccount", "*"],
+  ["cluster-autoscaler rbac.serviceAccount", "*"],
   ["external-dns serviceAccount", "*"],
   ["external-secrets serviceAccount", "*"],
   ["karpenter serviceAccount", "*"],
@@ -27,9 +28,13 @@ function fullName({ name, chart, values }: Release): string | undefined {
     get(values?.merged, key) === undefined ? "" : stringAt(values?.merged, key);
   const [full, short] = [override("fullnameOverride"), override("nameOverride")];
   if (full !== "") return full;
-  const base = short === "" ? chart : short;
+  // The autoscaler's chart puts the cloud before its name, and shortens only an equal release name.
+  const isAutoscaler = chart === "cluster-autoscaler";
+  const base = short === "" ? `${isAutoscaler ? "aws-" : ""}${chart}` : short;
   if (base === undefined || name?.literal === undefined) return undefined;
-  return name.literal.includes(base) ? name.literal : `${name.literal}-${base}`;
+  return (isAutoscaler ? name.literal === base : name.literal.includes(base))
+    ? name.literal
+    : `${name.literal}-${base}`;
 }
 
 /** What a well-known chart calls the service account at `place` in its values, if they name none. */
