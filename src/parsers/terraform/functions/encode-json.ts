@@ -15,7 +15,7 @@ function write(source: Value, encoder: Encoder, depth: number): void {
   if (value?.kind === "list") {
     encoder.write("[", value);
     for (const [index, item] of value.items.entries()) {
-      if (index > 0) encoder.write(",");
+      if (index > 0) encoder.write(",", value);
       write(item, encoder, depth + 1);
     }
     encoder.write("]", value);
@@ -23,9 +23,9 @@ function write(source: Value, encoder: Encoder, depth: number): void {
   if (value?.kind === "dict") {
     encoder.write("{", value);
     for (const [index, entry] of sortedEntries(value).entries()) {
-      if (index > 0) encoder.write(",");
+      if (index > 0) encoder.write(",", value);
       encoder.quoted(entry.key, escape);
-      encoder.write(":");
+      encoder.write(":", value);
       write(entry.value, encoder, depth + 1);
     }
     encoder.write("}", value);

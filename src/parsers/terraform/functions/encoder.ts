@@ -28,9 +28,10 @@ export class Encoder {
   }
 
   quoted(value: Text, escape: (literal: string) => string): void {
-    this.add({ text: '"', span: value.span });
+    const quote = { text: '"', span: value.span, assumes: value.assumes };
+    this.add(quote);
     this.content(value, escape);
-    this.add({ text: '"', span: value.span });
+    this.add(quote);
   }
 
   /** Writes what both formats spell alike, and gives back the rest. What has no one spelling becomes a hole. */
