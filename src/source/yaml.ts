@@ -14,6 +14,8 @@ export interface YamlOptions {
   readonly placeholders?: PlaceholderSyntax | undefined;
   /** Gives a local tag such as `!Sub` its meaning. Without this, a tagged value is unknown. */
   readonly tagged?: (tag: string, value: Value) => Value;
+  /** Reads an unquoted scalar for a consumer with its own rules; undefined leaves it text. */
+  readonly plain?: (source: string) => Value | undefined;
 }
 
 export interface Documents {
@@ -90,7 +92,7 @@ class Reader {
     const [start, end] = node.range;
     if (node.type === "PLAIN" && node.tag === undefined) {
       const span = this.#flat.span(start, end);
-      const plain = plainValue(node.source);
+      const plain = (this.#options.plain ?? plainValue)(node.source);
       if (plain !== undefined) return { ...plain, span, ...this.#flat.marks(start, end) };
       const bare = this.#flat.bareHole(node.source, span);
       if (bare !== undefined) return bare;

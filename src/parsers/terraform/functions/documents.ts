@@ -53,8 +53,7 @@ function plainScalar(source: string): Value | undefined {
 
 function decodeYaml(call: Invocation): Value {
   const source = call.text(0);
-  const options = { placeholders: undefined, plain: plainScalar };
-  const { documents, problems } = parseYaml(source, options);
+  const { documents, problems } = parseYaml(source, { plain: plainScalar });
   const [problem] = problems;
   if (problem === undefined)
     return documents.length > 1

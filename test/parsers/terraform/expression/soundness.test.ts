@@ -8,7 +8,10 @@ import { plain, suggestion, valueOf } from "./console.ts";
 const word = fc.stringMatching(/^[abB,/]{0,3}$/).map((each) => JSON.stringify(each));
 const words = fc.array(word, { maxLength: 3 }).map((items) => `[${items.join()}]`);
 
-/** Fills `$S`, `$L`, `$M`, `$B`, `$N` and `$W` with a string, list, map, boolean, number or literal word. */
+/**
+ * `$S`, `$L`, `$M`, `$B`, `$N` and `$W` stand for a string, list, map, boolean, number and literal word.
+ * The order of unknown keys and set members is a guess, so those forms are only asked what they contain.
+ */
 const FORMS = {
   S: [
     '"${$S}${$S}"',
@@ -40,22 +43,22 @@ const FORMS = {
     "[for x in $L : upper(x) if x != $S]",
     "keys($M)",
     "values($M)",
-    "distinct($L)",
-    "sort($L)",
+    
+    
     "reverse($L)",
     "coalescelist($L, $L)",
-    "tolist(setsubtract($L, $L))",
-    "tolist(setunion($L, $L))",
+    
+    
     'formatlist("%s.", $L)',
   ],
-  M: ["{ ($S) = $S, b = $S }", "merge($M, $M)", "($B ? $M : $M)", "{ for k, x in $M : k => x if $B }"],
+  M: ["{ ($W) = $S, b = $S }", "merge($M, $M)", "($B ? $M : $M)", "{ for k, x in $M : k => x if $B }"],
   B: [
     "($S == $S)",
     "!$B",
     "($B && $B)",
     "($N > $N)",
     "($N == $N)",
-    "contains($L, $S)",
+    "contains($L, $S)", "contains(distinct(sort($L)), $S)", "contains(setsubtract($L, $L), $S)", "contains(setunion($L, $L), $S)", "contains(keys({ ($S) = 1, b = 2 }), $S)",
     "startswith($S, $S)",
     "endswith($S, $S)",
     "strcontains($S, $S)",
