@@ -11,7 +11,25 @@ import type { SourceFile, Span } from "../value/span.ts";
 import { dict } from "../value/value.ts";
 import type { Value } from "../value/value.ts";
 import { configSchema } from "./schema.ts";
-import type { ConfigData } from "./schema.ts";
+
+type Optional<Keys> = { readonly [Key in keyof Keys]?: Keys[Key] | undefined };
+
+/** What `configSchema` accepts. It is spelt out so that the library's types need no other package. */
+export type ConfigData = Optional<{
+  accounts: ({ id: string } & Optional<{ paths: string[] }>)[];
+  deployers: string[];
+  kubernetesVersion: string;
+  repository: string;
+  deployments: ({ root: string } & Optional<{ varFiles: string[]; workspace: string; account: string }>)[];
+  modules: Record<string, string>;
+  exclude: string[];
+  rules: Record<string, "off" | "note" | "warning" | "error">;
+  ignore: ({ rule: string; address: string } & Optional<{
+    paths: string[];
+    until: string;
+    reason: string;
+  }>)[];
+}>;
 
 export interface ConfigFile {
   readonly file: SourceFile;

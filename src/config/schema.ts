@@ -90,5 +90,3 @@ export const configSchema = v.strictObject(
   },
   MAPPING,
 );
-
-export type ConfigData = v.InferOutput<typeof configSchema>;

@@ -10,14 +10,20 @@ const COMMANDS = { error: "error", warning: "warning", note: "notice" };
 /** The runner cuts a message at 4,096 characters. */
 const MOST_CHARACTERS = 4000;
 
-const property = (value: string | number): string =>
+const property = (value: string | number | undefined): string =>
   printable(String(value)).replaceAll(/[%:,]/g, encodeURIComponent);
 
 function annotation(finding: Finding): string {
   const { file, line, endLine, column, endColumn } = finding;
   // GitHub takes columns only within one line.
   const columns = line === endLine ? { col: column, endColumn } : {};
-  const properties = Object.entries({ file, line, endLine, ...columns, title: `iam-lint ${finding.rule}` });
+  const properties = Object.entries<string | number | undefined>({
+    file,
+    line,
+    endLine,
+    ...columns,
+    title: `iam-lint ${finding.rule}`,
+  });
   const message = [finding.message, ...explanation(finding)]
     .map(printable)
     .join("\n")
