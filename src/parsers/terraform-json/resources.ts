@@ -5,6 +5,7 @@ import { show } from "../../value/text.ts";
 import { unknown } from "../../value/value.ts";
 import { AWS_PROVIDER } from "../resource.ts";
 import type { Resource, Wanted } from "../resource.ts";
+import { kubernetesObjects, mayBeWantedObject } from "../terraform/kubernetes.ts";
 import { dependencyTest } from "./dependencies.ts";
 import { POLICY_DOCUMENT } from "./evaluation.ts";
 import type { Evaluation } from "./evaluation.ts";
@@ -58,7 +59,7 @@ function strayPolicies(evaluation: Evaluation, role: Instance, site: Site, { kin
 }
 
 function matters(instance: Instance, wanted: Wanted): boolean {
-  if (!wanted(instance.type)) return false;
+  if (!wanted(instance.type) && !mayBeWantedObject(instance.type, wanted)) return false;
   const { values } = instance.recorded();
   // A finished document is checked where it is used, which holds a copy.
   return values !== undefined && (instance.type !== POLICY_DOCUMENT || get(values, "json") === undefined);
@@ -83,7 +84,8 @@ export function* resourcesOf(snapshot: Snapshot, evaluation: Evaluation, wanted:
   for (const instance of snapshot.instances) {
     if (!matters(instance, wanted)) continue;
     const resource = toResource(evaluation, instance, instance.span ?? start);
-    yield resource;
+    if (!mayBeWantedObject(instance.type, wanted)) yield resource;
+    else for (const { type, body } of kubernetesObjects(resource)) yield { ...resource, type, attributes: body };
     if (instance.type !== "aws_iam_role") continue;
     const { address, span, guard, account, region } = resource;
     yield* strayPolicies(

@@ -1,6 +1,8 @@
 import { groupBy } from "../../value/group.ts";
 import type { Platform, Reader } from "../platform.ts";
+import { identityPools } from "./identity-pools.ts";
 import { lambdaEdge } from "./lambda-edge.ts";
+import { lambdaPermissions } from "./lambda-permissions.ts";
 import { policySlots, readPolicies } from "./policies.ts";
 import { readRoles, roleSlots } from "./roles.ts";
 
@@ -10,7 +12,7 @@ const readers: readonly (readonly [string, Reader])[] = [
     slot.type,
     (resource, around) => readPolicies(resource, slot, around),
   ]),
-  ...Object.entries(lambdaEdge),
+  ...[lambdaEdge, lambdaPermissions, identityPools].flatMap((platform) => Object.entries(platform)),
 ];
 
 export const services: Platform = Object.fromEntries(

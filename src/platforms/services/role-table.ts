@@ -1,7 +1,16 @@
+/** What sets a few services apart. */
+export interface Peculiarities {
+  /** The actions that the service needs beside `sts:AssumeRole`. */
+  readonly sessionActions?: readonly string[];
+  /** It needs them only where the switch at one of these paths is on. */
+  readonly onlyWith?: readonly string[];
+  /** The service may not use the role at all. Completes "This assumes that …". */
+  readonly assumes?: string;
+}
+
 /**
  * What takes the role; the service principals of which it must trust one, without `.amazonaws.com`; the
- * CloudFormation and the Terraform spelling, as `spelling.ts` reads them; the Upbound group and kind;
- * and the actions that the service needs beside `sts:AssumeRole`.
+ * CloudFormation and the Terraform spelling, as `spelling.ts` reads them; and the Upbound group and kind.
  */
 export type RoleRow = readonly [
   thing: string,
@@ -9,7 +18,7 @@ export type RoleRow = readonly [
   cloudFormation: string,
   terraform: string,
   crossplane?: string,
-  sessionActions?: readonly string[],
+  peculiarities?: Peculiarities,
 ];
 
 /** A wrong row is a false error: list every principal that the service accepts, and leave out what is in doubt. */
@@ -20,24 +29,25 @@ export const ROLE_TABLE: readonly RoleRow[] = [
   ["Instance profile", "ec2", "AWS::IAM::InstanceProfile Roles", "aws_iam_instance_profile role roles", "iam/InstanceProfile"],
   ["ECS task definition", "ecs-tasks", "AWS::ECS::TaskDefinition TaskRoleArn ExecutionRoleArn", "aws_ecs_task_definition task_role_arn execution_role_arn", "ecs/TaskDefinition"],
   ["ECS service", "ecs", "AWS::ECS::Service Role VolumeConfigurations.ManagedEBSVolume.RoleArn", "aws_ecs_service iam_role volume_configuration.managed_ebs_volume.role_arn", "ecs/Service"],
-  ["EKS cluster", "eks", "AWS::EKS::Cluster RoleArn", "aws_eks_cluster role_arn", "eks/Cluster"],
+  ["EKS cluster", "eks", "AWS::EKS::Cluster RoleArn", "aws_eks_cluster role_arn", "eks/Cluster", { sessionActions: ["sts:TagSession"], onlyWith: ["ComputeConfig.Enabled", "compute_config.enabled"] }],
   ["Each Auto Mode node of EKS cluster", "ec2", "AWS::EKS::Cluster ComputeConfig.NodeRoleArn", "aws_eks_cluster compute_config.node_role_arn", "eks/Cluster"],
   ["EKS node group", "ec2", "AWS::EKS::Nodegroup NodeRole", "aws_eks_node_group node_role_arn", "eks/NodeGroup"],
   ["Fargate profile", "eks-fargate-pods", "AWS::EKS::FargateProfile PodExecutionRoleArn", "aws_eks_fargate_profile pod_execution_role_arn", "eks/FargateProfile"],
-  ["EKS capability", "capabilities.eks", "AWS::EKS::Capability RoleArn", "aws_eks_capability role_arn", "eks/Capability", ["sts:TagSession"]],
+  ["EKS capability", "capabilities.eks", "AWS::EKS::Capability RoleArn", "aws_eks_capability role_arn", "eks/Capability", { sessionActions: ["sts:TagSession"] }],
   ["Batch compute environment", "batch", "AWS::Batch::ComputeEnvironment ServiceRole", "aws_batch_compute_environment service_role", "batch/ComputeEnvironment"],
   ["The Spot Fleet of Batch compute environment", "spotfleet", "AWS::Batch::ComputeEnvironment ComputeResources.SpotIamFleetRole", "aws_batch_compute_environment compute_resources.spot_iam_fleet_role", "batch/ComputeEnvironment"],
   ["Batch job definition", "ecs-tasks", "AWS::Batch::JobDefinition ContainerProperties.JobRoleArn ContainerProperties.ExecutionRoleArn", "aws_batch_job_definition container_properties.jobRoleArn container_properties.executionRoleArn", "batch/JobDefinition"],
   ["Spot Fleet", "spotfleet", "AWS::EC2::SpotFleet SpotFleetRequestConfigData.IamFleetRole", "aws_spot_fleet_request iam_fleet_role", "ec2/SpotFleetRequest"],
   ["Lifecycle hook", "autoscaling", "AWS::AutoScaling::LifecycleHook RoleARN", "aws_autoscaling_lifecycle_hook role_arn", "autoscaling/LifecycleHook"],
   ["A lifecycle hook of Auto Scaling group", "autoscaling", "AWS::AutoScaling::AutoScalingGroup LifecycleHookSpecificationList.RoleARN", "aws_autoscaling_group initial_lifecycle_hook.role_arn", "autoscaling/AutoscalingGroup"],
+  ["Scalable target", "application-autoscaling ecs.application-autoscaling dynamodb.application-autoscaling", "AWS::ApplicationAutoScaling::ScalableTarget RoleARN", "aws_appautoscaling_target role_arn", "appautoscaling/Target", { assumes: "Application Auto Scaling uses this role, and not a service-linked one" }],
   ["App Runner service", "tasks.apprunner", "AWS::AppRunner::Service InstanceConfiguration.InstanceRoleArn", "aws_apprunner_service instance_configuration.instance_role_arn", "apprunner/Service"],
   ["The image pull of App Runner service", "build.apprunner", "AWS::AppRunner::Service SourceConfiguration.AuthenticationConfiguration.AccessRoleArn", "aws_apprunner_service source_configuration.authentication_configuration.access_role_arn", "apprunner/Service"],
   ["Elastic Beanstalk application", "elasticbeanstalk", "AWS::ElasticBeanstalk::Application ResourceLifecycleConfig.ServiceRole", "aws_elastic_beanstalk_application appversion_lifecycle.service_role", "elasticbeanstalk/Application"],
   ["Image lifecycle policy", "imagebuilder", "AWS::ImageBuilder::LifecyclePolicy ExecutionRole", "aws_imagebuilder_lifecycle_policy execution_role"],
   ["AppStream fleet", "appstream", "AWS::AppStream::Fleet IamRoleArn", "aws_appstream_fleet iam_role_arn", "appstream/Fleet"],
   ["AppStream image builder", "appstream", "AWS::AppStream::ImageBuilder IamRoleArn", "aws_appstream_image_builder iam_role_arn", "appstream/ImageBuilder"],
-  ["GameLift build", "gamelift cloudformation", "AWS::GameLift::Build StorageLocation.RoleArn", "aws_gamelift_build storage_location.role_arn", "gamelift/Build"],
+  ["GameLift build", "gamelift", "AWS::GameLift::Build StorageLocation.RoleArn", "aws_gamelift_build storage_location.role_arn", "gamelift/Build"],
 
   // Events, workflows and messages
   ["State machine", "states", "AWS::StepFunctions::StateMachine RoleArn", "aws_sfn_state_machine role_arn", "sfn/StateMachine"],
@@ -67,7 +77,7 @@ export const ROLE_TABLE: readonly RoleRow[] = [
   ["AppSync API", "appsync", "AWS::AppSync::GraphQLApi LogConfig.CloudWatchLogsRoleArn MergedApiExecutionRoleArn", "aws_appsync_graphql_api log_config.cloudwatch_logs_role_arn merged_api_execution_role_arn", "appsync/GraphQLAPI"],
   ["AppSync event API", "appsync", "AWS::AppSync::Api EventConfig.LogConfig.CloudWatchLogsRoleArn", "aws_appsync_api event_config.log_config.cloudwatch_logs_role_arn"],
   ["Cognito user pool", "cognito-idp", "AWS::Cognito::UserPool SmsConfiguration.SnsCallerArn", "aws_cognito_user_pool sms_configuration.sns_caller_arn", "cognitoidp/UserPool"],
-  ["Roles Anywhere profile", "rolesanywhere", "AWS::RolesAnywhere::Profile RoleArns", "aws_rolesanywhere_profile role_arns", "rolesanywhere/Profile", ["sts:TagSession", "sts:SetSourceIdentity"]],
+  ["Roles Anywhere profile", "rolesanywhere", "AWS::RolesAnywhere::Profile RoleArns", "aws_rolesanywhere_profile role_arns", "rolesanywhere/Profile", { sessionActions: ["sts:TagSession", "sts:SetSourceIdentity"] }],
   ["Amplify app", "amplify", "AWS::Amplify::App IAMServiceRole ComputeRoleArn", "aws_amplify_app iam_service_role_arn compute_role_arn", "amplify/App"],
   ["CloudFront real-time log", "cloudfront", "AWS::CloudFront::RealtimeLogConfig EndPoints.KinesisStreamConfig.RoleArn", "aws_cloudfront_realtime_log_config endpoint.kinesis_stream_config.role_arn", "cloudfront/RealtimeLogConfig"],
 
@@ -81,6 +91,7 @@ export const ROLE_TABLE: readonly RoleRow[] = [
   ["Service Catalog launch constraint", "servicecatalog", "AWS::ServiceCatalog::LaunchRoleConstraint RoleArn", "aws_servicecatalog_constraint parameters.RoleArn", "servicecatalog/Constraint"],
   ["AppConfig profile", "appconfig", "AWS::AppConfig::ConfigurationProfile RetrievalRoleArn", "aws_appconfig_configuration_profile retrieval_role_arn", "appconfig/ConfigurationProfile"],
   ["AppConfig environment", "appconfig", "AWS::AppConfig::Environment Monitors.AlarmRoleArn", "aws_appconfig_environment monitor.alarm_role_arn", "appconfig/Environment"],
+  ["AppConfig extension", "appconfig", "", "aws_appconfig_extension action_point.action.role_arn", "appconfig/Extension"],
   ["Fault injection experiment", "fis", "AWS::FIS::ExperimentTemplate RoleArn", "aws_fis_experiment_template role_arn", "fis/ExperimentTemplate"],
 
   // Operations and security
@@ -131,7 +142,7 @@ export const ROLE_TABLE: readonly RoleRow[] = [
   ["Redshift cluster", "redshift", "", "aws_redshift_cluster_iam_roles iam_role_arns"],
   ["Redshift namespace", "redshift redshift-serverless", "AWS::RedshiftServerless::Namespace IamRoles", "aws_redshiftserverless_namespace iam_roles", "redshiftserverless/RedshiftServerlessNamespace"],
   ["Redshift scheduled action", "scheduler.redshift", "AWS::Redshift::ScheduledAction IamRole", "aws_redshift_scheduled_action iam_role", "redshift/ScheduledAction"],
-  ["DMS endpoint", "dms dms-data-migrations", "AWS::DMS::Endpoint *Settings.ServiceAccessRoleArn *Settings.SecretsManagerAccessRoleArn", "aws_dms_endpoint service_access_role secrets_manager_access_role_arn *_settings.service_access_role_arn", "dms/Endpoint"],
+  ["DMS endpoint", "dms", "AWS::DMS::Endpoint *Settings.ServiceAccessRoleArn *Settings.SecretsManagerAccessRoleArn", "aws_dms_endpoint service_access_role secrets_manager_access_role_arn *_settings.service_access_role_arn", "dms/Endpoint"],
   ["DMS endpoint", "dms", "", "aws_dms_s3_endpoint service_access_role_arn", "dms/S3Endpoint"],
   ["Timestream scheduled query", "timestream", "AWS::Timestream::ScheduledQuery ScheduledQueryExecutionRoleArn", "aws_timestreamquery_scheduled_query execution_role_arn"],
 
@@ -177,6 +188,7 @@ export const ROLE_TABLE: readonly RoleRow[] = [
   ["Kendra FAQ", "kendra", "AWS::Kendra::Faq RoleArn", "aws_kendra_faq role_arn"],
   ["Lex bot", "lexv2 lex", "AWS::Lex::Bot RoleArn", "aws_lexv2models_bot role_arn"],
   ["Comprehend classifier", "comprehend", "AWS::Comprehend::DocumentClassifier DataAccessRoleArn", "aws_comprehend_document_classifier data_access_role_arn"],
+  ["Transcribe language model", "transcribe", "", "aws_transcribe_language_model input_data_config.data_access_role_arn", "transcribe/LanguageModel"],
   ["Rekognition stream processor", "rekognition", "AWS::Rekognition::StreamProcessor RoleArn", "aws_rekognition_stream_processor role_arn"],
 
   // Devices and media

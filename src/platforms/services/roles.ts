@@ -2,7 +2,7 @@ import type { RelationshipFact } from "../../graph/facts/relationship.ts";
 import { parseIamArn } from "../../iam/arn.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import { nameOf } from "../../source/site.ts";
-import { optionsOf } from "../../value/choice.ts";
+import { optionsOf, toTruth } from "../../value/choice.ts";
 import { isPossible } from "../../value/decide.ts";
 import { contains } from "../../value/span.ts";
 import { outline } from "../../value/text.ts";
@@ -11,29 +11,23 @@ import type { Single } from "../../value/value.ts";
 import { propertiesAt } from "./property.ts";
 import type { Property } from "./property.ts";
 import { ROLE_TABLE } from "./role-table.ts";
+import type { Peculiarities } from "./role-table.ts";
 import { readSpelling, upboundSpellings } from "./spelling.ts";
 import type { Spelling } from "./spelling.ts";
 
 /** The properties by which one resource type hands a role to one service. */
-export interface RoleSlot extends Spelling {
+export interface RoleSlot extends Spelling, Peculiarities {
   readonly thing: string;
   readonly principals: readonly [string, ...string[]];
-  readonly sessionActions: readonly string[] | undefined;
 }
 
 export const roleSlots: readonly RoleSlot[] = ROLE_TABLE.flatMap(
-  ([thing, services, cloudFormation, terraform, crossplane = "", sessionActions]) => {
+  ([thing, services, cloudFormation, terraform, crossplane = "", peculiarities]) => {
     const [first = "", ...others] = services.split(" ").map((service) => `${service}.amazonaws.com`);
     return [
       ...readSpelling(cloudFormation),
       ...readSpelling(terraform).flatMap((spelling) => [spelling, ...upboundSpellings(crossplane, spelling)]),
-    ].map(({ type, paths }): RoleSlot => ({
-      type,
-      paths,
-      thing,
-      principals: [first, ...others],
-      sessionActions,
-    }));
+    ].map(({ type, paths }): RoleSlot => ({ type, paths, thing, principals: [first, ...others], ...peculiarities }));
   },
 );
 
@@ -63,7 +57,9 @@ export function rolesIn({ guard, value, span }: Property): Property[] {
 
 /** States that the slot's service must be able to assume this role. */
 export function handOver(resource: Resource, slot: RoleSlot, role: Property): RelationshipFact {
-  const { thing, principals, sessionActions } = slot;
+  const { thing, principals, sessionActions, onlyWith, assumes } = slot;
+  const isOn = (path: string): boolean =>
+    propertiesAt(resource.attributes, path.split(".")).some(({ guard, value }) => and(guard, toTruth(value)) === true);
   return {
     kind: "relationship",
     site: resource,
@@ -76,7 +72,8 @@ export function handOver(resource: Resource, slot: RoleSlot, role: Property): Re
     role: role.value,
     span: role.span,
     guard: role.guard,
-    sessionActions,
+    sessionActions: (onlyWith?.some(isOn) ?? true) ? sessionActions : undefined,
+    assumes: assumes === undefined ? undefined : [{ id: assumes, message: assumes }],
   };
 }
 
