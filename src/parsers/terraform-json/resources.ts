@@ -85,7 +85,8 @@ export function* resourcesOf(snapshot: Snapshot, evaluation: Evaluation, wanted:
     if (!matters(instance, wanted)) continue;
     const resource = toResource(evaluation, instance, instance.span ?? start);
     if (!mayBeWantedObject(instance.type, wanted)) yield resource;
-    else for (const { type, body } of kubernetesObjects(resource)) yield { ...resource, type, attributes: body };
+    else
+      for (const { type, body } of kubernetesObjects(resource)) yield { ...resource, type, attributes: body };
     if (instance.type !== "aws_iam_role") continue;
     const { address, span, guard, account, region } = resource;
     yield* strayPolicies(

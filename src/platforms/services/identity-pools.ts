@@ -24,7 +24,11 @@ function reader(poolKey: string, rolesKey: string, guestsKey: string): Reader {
     const isShared = members !== undefined && guests !== undefined && equals(members, guests) === true;
     const kinds = [
       { kind: "authenticated", exists: true, further: [unknown("the user's identity provider")] },
-      { kind: "unauthenticated", exists: toTruth(get(around.referredBy(pool)?.attributes, guestsKey)), further: [] },
+      {
+        kind: "unauthenticated",
+        exists: toTruth(get(around.referredBy(pool)?.attributes, guestsKey)),
+        further: [],
+      },
     ];
     for (const { kind, exists, further } of kinds.filter((one) => one.exists !== false)) {
       for (const role of propertiesAt(attachment.attributes, [rolesKey, kind]).flatMap(rolesIn)) {
@@ -52,6 +56,14 @@ function reader(poolKey: string, rolesKey: string, guestsKey: string): Reader {
 export const identityPools: Platform = {
   "AWS::Cognito::IdentityPool": noFacts,
   aws_cognito_identity_pool: noFacts,
-  "AWS::Cognito::IdentityPoolRoleAttachment": reader("IdentityPoolId", "Roles", "AllowUnauthenticatedIdentities"),
-  aws_cognito_identity_pool_roles_attachment: reader("identity_pool_id", "roles", "allow_unauthenticated_identities"),
+  "AWS::Cognito::IdentityPoolRoleAttachment": reader(
+    "IdentityPoolId",
+    "Roles",
+    "AllowUnauthenticatedIdentities",
+  ),
+  aws_cognito_identity_pool_roles_attachment: reader(
+    "identity_pool_id",
+    "roles",
+    "allow_unauthenticated_identities",
+  ),
 };

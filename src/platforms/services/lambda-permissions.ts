@@ -22,7 +22,9 @@ const CONDITIONS = [
 function principalOf(written: Text): Value | undefined {
   if (written.literal === "*") return written;
   if (/^(?:arn:|\d{12}$)/.test(outline(written))) return record({ AWS: written }, written.span);
-  return /\.amazon(?:aws)?\.com(?:\.cn)?$/.test(show(written)) ? record({ Service: written }, written.span) : undefined;
+  return /\.amazon(?:aws)?\.com(?:\.cn)?$/.test(show(written))
+    ? record({ Service: written }, written.span)
+    : undefined;
 }
 
 function reader(column: 2 | 3, functionKey: string, actionKey: string, principalKey: string): Reader {
@@ -36,7 +38,9 @@ function reader(column: 2 | 3, functionKey: string, actionKey: string, principal
     const conditionsWith = (operator: string): Value | undefined => {
       const keys = CONDITIONS.filter((row) => row[0] === operator).flatMap((row): [string, Value][] => {
         const value = get(attributes, row[column]);
-        return value === undefined ? [] : [[row[1], value.kind === "choice" ? optional(isSet(value), value) : value]];
+        return value === undefined
+          ? []
+          : [[row[1], value.kind === "choice" ? optional(isSet(value), value) : value]];
       });
       return keys.length === 0 ? undefined : record(Object.fromEntries(keys));
     };
@@ -46,10 +50,21 @@ function reader(column: 2 | 3, functionKey: string, actionKey: string, principal
       Principal: principal,
       Action: get(attributes, actionKey) ?? unknown("the action"),
       Resource: unknown("the function"),
-      Condition: record(Object.fromEntries(CONDITIONS.map(([operator]) => [operator, conditionsWith(operator)]))),
+      Condition: record(
+        Object.fromEntries(CONDITIONS.map(([operator]) => [operator, conditionsWith(operator)])),
+      ),
     };
-    const document = record({ Version: text("2012-10-17"), Statement: list([record(statement, span)]) }, span);
-    yield { kind: "policy", site, use: "resource", policy: readPolicy(document), on: { service: "lambda", arn } };
+    const document = record(
+      { Version: text("2012-10-17"), Statement: list([record(statement, span)]) },
+      span,
+    );
+    yield {
+      kind: "policy",
+      site,
+      use: "resource",
+      policy: readPolicy(document),
+      on: { service: "lambda", arn },
+    };
   };
 }
 

@@ -27,7 +27,13 @@ export const roleSlots: readonly RoleSlot[] = ROLE_TABLE.flatMap(
     return [
       ...readSpelling(cloudFormation),
       ...readSpelling(terraform).flatMap((spelling) => [spelling, ...upboundSpellings(crossplane, spelling)]),
-    ].map(({ type, paths }): RoleSlot => ({ type, paths, thing, principals: [first, ...others], ...peculiarities }));
+    ].map(({ type, paths }): RoleSlot => ({
+      type,
+      paths,
+      thing,
+      principals: [first, ...others],
+      ...peculiarities,
+    }));
   },
 );
 
@@ -59,7 +65,9 @@ export function rolesIn({ guard, value, span }: Property): Property[] {
 export function handOver(resource: Resource, slot: RoleSlot, role: Property): RelationshipFact {
   const { thing, principals, sessionActions, onlyWith, assumes } = slot;
   const isOn = (path: string): boolean =>
-    propertiesAt(resource.attributes, path.split(".")).some(({ guard, value }) => and(guard, toTruth(value)) === true);
+    propertiesAt(resource.attributes, path.split(".")).some(
+      ({ guard, value }) => and(guard, toTruth(value)) === true,
+    );
   return {
     kind: "relationship",
     site: resource,
