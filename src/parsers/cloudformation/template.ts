@@ -47,7 +47,7 @@ export function readDocuments(file: SourceFile): Read {
   const source = fileText(file);
   const json = /^\s*(?:[{[]|\/[/*])/.test(file.text) ? parseJson(source, { lenient: true }) : undefined;
   if (json !== undefined && json.problem === undefined) return { documents: [json.value] };
-  const { documents, problems } = parseYaml(source, { tagged: longForm });
+  const { documents, problems } = parseYaml(source, { tagged: longForm, placeholderLines: true });
   if (problems.length === 0) return { documents: documents.length === 0 ? [NULL] : documents };
   return { documents, problem: json?.problem ?? problems[0] };
 }

@@ -179,10 +179,17 @@ const EXPANSIONS: Readonly<Record<string, (source: Declaration, scope: Scope) =>
   GraphQLApi: expandGraphQl,
 };
 
+interface Connector {
+  readonly source: Declaration;
+  readonly name: string;
+  readonly from: string | undefined;
+  readonly properties: Value | undefined;
+}
+
 /** A connector attaches a policy, which we do not work out, to the role at one of its ends. */
 function connectorPolicies(all: readonly Declaration[]): Declaration[] {
   const byId = new Map(all.map((declaration) => [declaration.id, declaration]));
-  const connectors = all.flatMap((source) => {
+  const connectors = all.flatMap((source): Connector[] => {
     if (source.type === "AWS::Serverless::Connector")
       return [
         {

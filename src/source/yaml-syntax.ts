@@ -1,0 +1,333 @@
+import { limits } from "../value/limits.ts";
+import { YamlError } from "./yaml-tokens.ts";
+import type { TokenKind, Tokens } from "./yaml-tokens.ts";
+
+export interface YamlNode {
+  /** A `hole` is a placeholder line that stands for a whole value. */
+  readonly kind: "plain" | "quoted" | "block" | "hole" | "map" | "list";
+  readonly start: number;
+  end: number;
+  /** A list's items, or a map's keys and values in turn. An alias is the node that it names. */
+  readonly children: YamlNode[];
+  /** For a block scalar, the column of the collection that holds it. */
+  readonly indent: number;
+  tag: { readonly name: string; readonly start: number } | undefined;
+  /** A placeholder line may add members. */
+  isOpen: boolean;
+  /** Its nodes and its levels once aliases are expanded. */
+  size: number;
+  height: number;
+}
+
+interface Properties {
+  tag?: YamlNode["tag"];
+  anchor?: string;
+}
+
+const NONE: YamlNode[] = [];
+const TOO_DEEP = `it is nested deeper than the limit of ${limits.nesting} levels`;
+const BAD_ESCAPE = /\\(?:[0abtnvfre "/\\N_LP\t\n]|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|([^]))/g;
+
+function makeNode(kind: YamlNode["kind"], start: number, end: number, indent = 0): YamlNode {
+  const children = kind === "map" || kind === "list" ? [] : NONE;
+  return { kind, start, end, children, indent, tag: undefined, isOpen: false, size: 1, height: 0 };
+}
+
+/** The lexer cut a bracket or a quote short at a line that is indented too little. libyaml reads on. */
+class Outdent extends YamlError {}
+
+/**
+ * Builds one document's tree from the library's tokens. The library's own parser takes five times as long
+ * as its lexer, and rejects indentation that CloudFormation and Kubernetes accept.
+ */
+export class YamlSyntax {
+  readonly #text: string;
+  readonly #tokens: Tokens;
+  readonly #anchors = new Map<string, YamlNode>();
+  #depth = 0;
+
+  constructor(text: string, tokens: Tokens) {
+    this.#text = text;
+    this.#tokens = tokens;
+  }
+
+  /** Reads up to the next document marker. Throws a `YamlError`. */
+  document(): YamlNode {
+    const node = this.#block(-1, false, false);
+    if (!this.#atDocumentEnd()) throw this.#misplaced();
+    return node;
+  }
+
+  #at(kind: TokenKind): boolean {
+    return this.#tokens.kind === kind;
+  }
+
+  #atDocumentEnd(): boolean {
+    return this.#at("end") || this.#at("---") || this.#at("...");
+  }
+
+  #error(message: string, offset = this.#tokens.start): YamlError {
+    return new YamlError(message, offset);
+  }
+
+  #misplaced(): YamlError {
+    const { kind, start, column, startsLine } = this.#tokens;
+    if (startsLine && this.#text.slice(start - column, start).includes("\t"))
+      return this.#error("this line is indented with a tab, and YAML allows only spaces");
+    if (kind === "]" || kind === "}") return this.#error(`this "${kind}" closes nothing`);
+    if (startsLine) return this.#error("this line is not indented like the keys or items around it");
+    if (kind === ":")
+      return this.#error('this ":" cannot start a value here: check the indentation, or quote the text');
+    return this.#error(
+      kind === "-"
+        ? "a list must start on a line of its own"
+        : "there is more text after the end of the value",
+    );
+  }
+
+  #add(parent: YamlNode, child: YamlNode): void {
+    parent.children.push(child);
+    parent.size += child.size;
+    parent.height = Math.max(parent.height, child.height + 1);
+    parent.end = Math.max(parent.end, child.end);
+    if (parent.height > limits.nesting) throw this.#error(TOO_DEEP, parent.start);
+    if (parent.size > limits.yamlNodes)
+      throw this.#error(
+        `with its aliases expanded, it is past the limit of ${limits.yamlNodes} nodes`,
+        parent.start,
+      );
+  }
+
+  #open(kind: "map" | "list", start: number): YamlNode {
+    if ((this.#depth += 1) > limits.nesting) throw this.#error(TOO_DEEP);
+    return makeNode(kind, start, start + 1);
+  }
+
+  /** The tag and anchor at this point; in block context, those on one line. */
+  #properties(inFlow: boolean): Properties | undefined {
+    const tokens = this.#tokens;
+    let found: Properties | undefined;
+    while ((this.#at("tag") || this.#at("anchor")) && (found === undefined || inFlow || !tokens.startsLine)) {
+      const name = this.#text.slice(tokens.start, tokens.end);
+      found = this.#merge(
+        found,
+        this.#at("tag") ? { tag: { name, start: tokens.start } } : { anchor: name.slice(1) },
+      );
+      tokens.next();
+    }
+    return found;
+  }
+
+  #merge(first: Properties | undefined, second: Properties | undefined): Properties | undefined {
+    if (first === undefined || second === undefined) return first ?? second;
+    if (first.tag !== undefined && second.tag !== undefined)
+      throw this.#error(
+        `a value cannot have two tags: write ${first.tag.name} in its long form`,
+        second.tag.start,
+      );
+    if (first.anchor !== undefined && second.anchor !== undefined)
+      throw this.#error("a value cannot have two anchors");
+    return { ...first, ...second };
+  }
+
+  #finish(bare: YamlNode, properties: Properties | undefined): YamlNode {
+    const node = properties?.tag === undefined ? bare : { ...bare, tag: properties.tag };
+    if (properties?.anchor !== undefined) this.#anchors.set(properties.anchor, node);
+    return node;
+  }
+
+  #empty(): YamlNode {
+    const { placeholder, previousEnd } = this.#tokens;
+    if (placeholder < 0) return makeNode("plain", previousEnd, previousEnd);
+    const end = this.#text.indexOf("\n", placeholder);
+    return makeNode("hole", placeholder, end < 0 ? this.#text.length : end);
+  }
+
+  /** A value under a collection at column `indent`. In a `compact` place, as after a dash, a collection may start mid-line. */
+  #block(indent: number, compact: boolean, inMap: boolean): YamlNode {
+    const tokens = this.#tokens;
+    let outer: Properties | undefined;
+    for (;;) {
+      const { start, column, startsLine, placeholder } = tokens;
+      const isOutside = startsLine && (column < indent || (column === indent && !(inMap && this.#at("-"))));
+      if (isOutside || this.#atDocumentEnd()) return this.#finish(this.#empty(), outer);
+      const own = this.#properties(false);
+      if (own !== undefined && (tokens.startsLine || this.#atDocumentEnd())) {
+        outer = this.#merge(outer, own);
+        continue;
+      }
+      const mayNest = startsLine || compact;
+      let node: YamlNode;
+      if (this.#at("-") && mayNest && own === undefined) node = this.#list(column);
+      else if (this.#at("?") && mayNest && own === undefined) node = this.#map(start, column, undefined);
+      else {
+        const inline = this.#inline(indent);
+        if (!this.#at(":") || tokens.startsLine) return this.#finish(inline, this.#merge(outer, own));
+        if (!mayNest) throw this.#misplaced();
+        node = this.#map(start, column, this.#key(inline, own, start));
+      }
+      if (placeholder >= 0) node.isOpen = true;
+      return this.#finish(node, outer);
+    }
+  }
+
+  /** Whether the collection at `column` has another member. */
+  #continues(node: YamlNode, column: number): boolean {
+    const tokens = this.#tokens;
+    if (tokens.placeholder >= 0) node.isOpen = true;
+    if (this.#atDocumentEnd()) return false;
+    if (!tokens.startsLine || tokens.column > column) throw this.#misplaced();
+    return tokens.column === column;
+  }
+
+  #checkIndent(start: number, column: number): void {
+    if (column > 0 && /^ *\t/.test(this.#text.slice(start - column, start)))
+      throw this.#error("this line is indented with a tab, and YAML allows only spaces", start);
+  }
+
+  #list(column: number): YamlNode {
+    const node = this.#open("list", this.#tokens.start);
+    do {
+      this.#checkIndent(this.#tokens.start, column);
+      this.#tokens.next();
+      this.#add(node, this.#block(column, true, false));
+      node.end = this.#tokens.previousEnd;
+    } while (this.#continues(node, column) && this.#at("-"));
+    this.#depth -= 1;
+    return node;
+  }
+
+  #key(inline: YamlNode, properties: Properties | undefined, start: number): YamlNode {
+    if (
+      !this.#at(":") ||
+      this.#tokens.startsLine ||
+      this.#text.slice(start, this.#tokens.start).includes("\n")
+    )
+      throw this.#error('this line should be a key followed by ": "', start);
+    return this.#finish(inline, properties);
+  }
+
+  #map(start: number, column: number, firstKey: YamlNode | undefined): YamlNode {
+    const tokens = this.#tokens;
+    const node = this.#open("map", start);
+    let key = firstKey;
+    do {
+      const keyStart = key === undefined ? tokens.start : start;
+      this.#checkIndent(keyStart, column);
+      const isExplicit = key === undefined && this.#at("?");
+      if (isExplicit) {
+        tokens.next();
+        key = this.#block(column, true, true);
+      } else if (key === undefined) {
+        const properties = this.#properties(false);
+        key = this.#key(this.#inline(column), properties, keyStart);
+      }
+      this.#add(node, key);
+      const hasValue = !isExplicit || (this.#at(":") && tokens.column === column);
+      if (hasValue) tokens.next();
+      this.#add(node, hasValue ? this.#block(column, isExplicit, true) : this.#empty());
+      node.end = tokens.previousEnd;
+      key = undefined;
+    } while (this.#continues(node, column));
+    this.#depth -= 1;
+    return node;
+  }
+
+  /** A scalar, an alias or brackets, in block context. */
+  #inline(indent: number): YamlNode {
+    const tokens = this.#tokens;
+    const { start } = tokens;
+    const depth = this.#depth;
+    try {
+      return this.#flowNode(indent);
+    } catch (error) {
+      if (!(error instanceof Outdent)) throw error;
+      this.#depth = depth;
+      tokens.restart(start);
+      try {
+        const node = this.#flowNode(indent);
+        if (tokens.startsLine || this.#atDocumentEnd()) return node;
+      } catch (second) {
+        if (!(second instanceof YamlError)) throw second;
+      }
+      throw error;
+    }
+  }
+
+  #flowNode(indent: number): YamlNode {
+    const tokens = this.#tokens;
+    const { kind, start, end } = tokens;
+    if (kind === "[" || kind === "{") return this.#brackets(kind === "[" ? "list" : "map");
+    if (kind === ":") return this.#empty();
+    let node: YamlNode | undefined;
+    if (kind === "alias") {
+      const name = this.#text.slice(start + 1, end);
+      node = this.#anchors.get(name);
+      const message =
+        name === ""
+          ? 'a "*" must be in quotes'
+          : `the alias *${name} has no anchor before it; text that starts with "*" needs quotes`;
+      if (node === undefined) throw this.#error(message);
+    } else if (kind === "plain" || kind === "quoted" || kind === "block") {
+      this.#checkScalar(kind, start, end);
+      node = makeNode(kind, start, end, indent);
+    } else throw this.#misplaced();
+    tokens.next();
+    return node;
+  }
+
+  #checkScalar(kind: TokenKind, start: number, end: number): void {
+    const first = this.#text.charAt(start);
+    if (kind === "plain" && first !== "@" && first !== "`" && first !== "%" && first !== ",") return;
+    const source = this.#text.slice(start, end);
+    if (kind === "plain" && !/^[@%]+\w[\w.-]*[@%]/.test(source))
+      throw this.#error(`text that starts with "${first}" needs quotes`);
+    if (kind === "block" && !/^[|>](?:[+-]?[1-9]?|[1-9][+-])(?:[\s#]|$)/.test(source))
+      throw this.#error(`text that starts with "${first}" needs quotes`);
+    if (kind !== "quoted") return;
+    const inner =
+      first === "'" ? source.slice(1).replaceAll("''", "") : source.slice(1).replaceAll(/\\[^]/g, "");
+    if (!inner.endsWith(first)) throw new Outdent("this quote is never closed", start);
+    if (first === "'" || !source.includes("\\")) return;
+    const bad = [...source.matchAll(BAD_ESCAPE)].find((match) => match[1] !== undefined);
+    if (bad !== undefined)
+      throw this.#error("double quotes allow no such escape; use single quotes", start + bad.index);
+  }
+
+  #flowValue(): YamlNode {
+    const properties = this.#properties(true);
+    const isAbsent =
+      this.#at(",") || this.#at("]") || this.#at("}") || this.#at("outdent") || this.#at("end");
+    return this.#finish(isAbsent ? this.#empty() : this.#flowNode(0), properties);
+  }
+
+  #brackets(kind: "map" | "list"): YamlNode {
+    const tokens = this.#tokens;
+    const node = this.#open(kind, tokens.start);
+    const closer = kind === "map" ? "}" : "]";
+    for (tokens.next(); !this.#at(closer);) {
+      if (this.#at(",")) throw this.#error("there is no item before this comma");
+      if (tokens.placeholder >= 0) node.isOpen = true;
+      const { start } = tokens;
+      const isExplicit = this.#at("?");
+      if (isExplicit) tokens.next();
+      const first = this.#flowValue();
+      const isPair = kind === "map" || isExplicit || this.#at(":");
+      const parent = isPair && kind === "list" ? makeNode("map", start, start) : node;
+      this.#add(parent, first);
+      const hasValue = this.#at(":");
+      if (hasValue) tokens.next();
+      if (isPair) this.#add(parent, hasValue ? this.#flowValue() : this.#empty());
+      if (parent !== node) this.#add(node, parent);
+      if (this.#at(",")) tokens.next();
+      else if (this.#at("outdent") || this.#atDocumentEnd())
+        throw new Outdent(`this "${this.#text.charAt(node.start)}" is never closed`, node.start);
+      else if (!this.#at(closer)) throw this.#error(`expected "," or "${closer}"`);
+    }
+    if (tokens.placeholder >= 0) node.isOpen = true;
+    node.end = tokens.end;
+    tokens.next();
+    this.#depth -= 1;
+    return node;
+  }
+}

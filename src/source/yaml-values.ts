@@ -1,0 +1,181 @@
+import { CST } from "yaml";
+import { asText, elements } from "../value/access.ts";
+import { at } from "../value/marks.ts";
+import type { Span } from "../value/span.ts";
+import { fromPieces } from "../value/text.ts";
+import { dict, hole, identityOf, lazyEntry, NULL, unknown } from "../value/value.ts";
+import type { Dict, Entry, Hole, Piece, Text, Value } from "../value/value.ts";
+import type { FlatText } from "./flat-text.ts";
+import { withPlaceholders } from "./placeholders.ts";
+import type { PlaceholderSyntax } from "./placeholders.ts";
+import type { YamlNode } from "./yaml-syntax.ts";
+
+export interface ValueOptions {
+  readonly placeholders?: PlaceholderSyntax | undefined;
+  /** Gives a local tag such as `!Sub` its meaning. Without this, a tagged value is unknown. */
+  readonly tagged?: (tag: string, value: Value) => Value;
+  /** Reads an unquoted scalar for a consumer with its own rules; undefined leaves it text. */
+  readonly plain?: (source: string) => Value | undefined;
+}
+
+/** Plain scalars as CloudFormation and Kubernetes read them: dates stay text, and a leading zero is octal. */
+function plainValue(source: string): Value | undefined {
+  if (/^(?:|~|null|Null|NULL)$/.test(source)) return NULL;
+  if (/^(?:true|false)$/i.test(source)) return { kind: "bool", value: source.toLowerCase() === "true" };
+  if (/^0o?[0-7]+$/.test(source))
+    return { kind: "number", value: Number.parseInt(source.replace("o", ""), 8) };
+  if (/^-?(?:0|[1-9]\d*)(?:\.\d+)?$/.test(source)) return { kind: "number", value: Number(source), source };
+  return undefined;
+}
+
+/** The syntax has been checked, so the library has nothing to add. */
+const ignoreError = (): void => undefined;
+
+/** A scalar without its quotes, escapes, folds and indentation. */
+function decode({ kind, indent }: YamlNode, source: string): string {
+  if (kind === "plain" && !source.includes("\n")) return source;
+  const place = { offset: 0, indent: Math.max(indent, 0) };
+  if (kind !== "block") {
+    const quoted = source.startsWith('"') ? "double-quoted-scalar" : "single-quoted-scalar";
+    return CST.resolveAsScalar(
+      { ...place, type: kind === "plain" ? "scalar" : quoted, source },
+      false,
+      ignoreError,
+    ).value;
+  }
+  const [line = "", header = ""] = /^([^\s#]*).*\n?/.exec(source) ?? [];
+  const props: CST.Token[] = [{ ...place, type: "block-scalar-header", source: header }];
+  return CST.resolveAsScalar(
+    { ...place, type: "block-scalar", props, source: source.slice(line.length) },
+    false,
+    ignoreError,
+  ).value;
+}
+
+/** Turns a tree into values. A map's members are converted when they are first read. */
+export class YamlValues {
+  readonly #flat: FlatText;
+  readonly #options: ValueOptions;
+  /** So that an alias costs nothing. */
+  readonly #collections = new Map<YamlNode, Value>();
+
+  constructor(flat: FlatText, options: ValueOptions) {
+    this.#flat = flat;
+    this.#options = options;
+  }
+
+  read(node: YamlNode): Value {
+    if (node.children.length === 0) return this.#tagged(node);
+    const value = this.#collections.get(node) ?? this.#tagged(node);
+    this.#collections.set(node, value);
+    return value;
+  }
+
+  #tagged(node: YamlNode): Value {
+    const value = this.#untagged(node);
+    const { tag } = node;
+    if (tag === undefined || !/^![^!<]/.test(tag.name)) return value;
+    const result = this.#options.tagged?.(tag.name, value) ?? unknown(`the ${tag.name} value`);
+    return at(result, this.#span(tag.start, Math.max(node.end, tag.start + tag.name.length)));
+  }
+
+  /** Without the blank lines that end a block scalar. */
+  #span(start: number, end: number): Span | undefined {
+    let last = end;
+    while (last > start && this.#flat.string.charCodeAt(last - 1) <= 32) last -= 1;
+    return this.#flat.span(start, last);
+  }
+
+  #untagged(node: YamlNode): Value {
+    const { kind, start, end } = node;
+    if (kind === "map") return this.#dict(node);
+    const span = this.#span(start, end);
+    if (kind === "list") {
+      const items = node.children.map((item) => this.read(item));
+      return {
+        kind,
+        items,
+        span,
+        ...this.#flat.marks(start, start + 1),
+        ...(node.isOpen && { open: hole("a placeholder line") }),
+      };
+    }
+    const source = this.#flat.string.slice(start, end);
+    if (kind === "hole")
+      return this.#flat.bareHole(source.trim(), span) ?? unknown("a placeholder line", span);
+    if (kind !== "plain" || (node.tag !== undefined && !/^!!(?:int|float|bool|null)$/.test(node.tag.name)))
+      return this.#text(node);
+    const plain = (this.#options.plain ?? plainValue)(source);
+    if (plain !== undefined) return { ...plain, span, ...this.#flat.marks(start, end) };
+    return this.#flat.bareHole(source, span) ?? this.#text(node);
+  }
+
+  #text(node: YamlNode): Text {
+    const { kind, start, end } = node;
+    const source = this.#flat.string.slice(start, end);
+    const quote = kind === "quoted" ? 1 : 0;
+    const from = kind === "block" ? start + `${source}\n`.indexOf("\n") : start + quote;
+    const value = fromPieces(this.#pieces(decode(node, source), from, end - quote), this.#span(start, end));
+    const { placeholders } = this.#options;
+    return placeholders === undefined ? value : withPlaceholders(value, placeholders);
+  }
+
+  /** A scalar of several lines gets pieces for each line, so that what is embedded in it keeps its position. */
+  #pieces(decoded: string, start: number, end: number): Piece[] {
+    const written = this.#flat.string.slice(start, end);
+    if (!written.includes("\n")) return this.#flat.pieces(decoded, start, end);
+    const pieces: Piece[] = [];
+    const gap = /\s*/y;
+    let done = 0;
+    let offset = start;
+    for (const line of written.split("\n")) {
+      const content = line.trim();
+      gap.lastIndex = done;
+      gap.test(decoded);
+      if (content !== "" && decoded.startsWith(content, gap.lastIndex)) {
+        pieces.push(
+          { text: decoded.slice(done, gap.lastIndex) },
+          ...this.#flat.pieces(content, offset, offset + line.length),
+        );
+        done = gap.lastIndex + content.length;
+      }
+      offset += line.length + 1;
+    }
+    return [...pieces, ...this.#flat.pieces(decoded.slice(done), start, end)];
+  }
+
+  #key(node: YamlNode): Text | undefined {
+    const isScalar = node.kind === "plain" || node.kind === "quoted";
+    return isScalar && node.tag === undefined ? this.#text(node) : asText(this.read(node));
+  }
+
+  #dict({ children, start, end, isOpen }: YamlNode): Value {
+    const span = this.#span(start, end);
+    const own: Entry[] = [];
+    const merged: Dict[] = [];
+    let open: Hole | undefined = isOpen ? hole("a placeholder line") : undefined;
+    for (const [index, node] of children.entries()) {
+      const keyNode = index % 2 === 1 ? children[index - 1] : undefined;
+      if (keyNode === undefined) continue;
+      const key = this.#key(keyNode);
+      // `{{ .Values.name }}` parses as a map whose key is a map.
+      if (key === undefined)
+        return unknown(hole(this.#flat.string.slice(start, Math.min(end, start + 60))), span);
+      if (key.literal !== "<<" || keyNode.kind !== "plain") {
+        own.push(lazyEntry(key, () => this.read(node)));
+        continue;
+      }
+      for (const { value: source } of elements(this.read(node))) {
+        if (source.kind === "dict") merged.push(source);
+        if (source.kind !== "dict" || source.open !== undefined) open = hole("merged keys");
+      }
+    }
+    const result = { ...dict(own, span), ...this.#flat.marks(start, start + 1) };
+    if (merged.length === 0 && open === undefined) return result;
+    const taken = new Set(own.map(({ key }) => identityOf(key)));
+    const inherited = merged
+      .flatMap(({ entries }) => entries)
+      .filter(({ key }) => taken.size < taken.add(identityOf(key)).size);
+    return { ...result, entries: [...inherited, ...result.entries], open };
+  }
+}
