@@ -18,6 +18,7 @@ import type { Graph } from "./graph.ts";
 import { grantedRelationships, suggestedRelationships } from "./implied.ts";
 import { join } from "./join.ts";
 import type { Joined } from "./join.ts";
+import { isOverridden } from "./workloads.ts";
 
 export type Verdict = "holds" | "broken" | "undecided";
 
@@ -199,7 +200,7 @@ function judgeRelationship(graph: Graph, fact: RelationshipFact): Relationship |
 export const relationships = query((graph): readonly Relationship[] => {
   const judgeAll = (facts: Iterable<RelationshipFact>): Relationship[] =>
     [...facts].flatMap((fact) => judgeRelationship(graph, fact) ?? []);
-  const stated = [...judgeAll(graph.facts("relationship")), ...judgeAll(grantedRelationships(graph))];
+  const stated = [...judgeAll(graph.facts("relationship").filter((fact) => !isOverridden(graph, fact))), ...judgeAll(grantedRelationships(graph))];
   const callersByRole = new Map<Identity, Identity[]>();
   for (const { roles, callers } of stated) {
     for (const role of roles) for (const caller of callers) append(callersByRole, role, caller);
