@@ -1,12 +1,11 @@
 #!/usr/bin/env node
 const { existsSync } = require("node:fs");
-const { join } = require("node:path");
+const { dirname } = require("node:path");
+const { bundle, load } = require("./load.cjs");
 
-const bundle = join(__dirname, "..", "dist", "cli.cjs");
-if (existsSync(bundle)) require(bundle);
+if (existsSync(bundle)) load();
 else {
-  console.error(
-    `iam-lint: this copy was never built, as happens when npm runs with ignore-scripts.\nRun "npm run prepare" in ${join(__dirname, "..")}, or install a tarball made by "npm pack".`,
-  );
+  console.error("iam-lint: this copy was never built, as happens when npm runs with ignore-scripts.");
+  console.error(`Allow scripts and install it again, or install a tarball made by "npm pack". It lies in ${dirname(__dirname)}.`);
   process.exitCode = 2;
 }

@@ -1,4 +1,5 @@
 // Bundles the command and the library into dist/, with every dependency inside.
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
@@ -18,6 +19,8 @@ const shared = {
   mainFields: ["module", "main"],
   define: { "import.meta.dirname": "__dirname" },
   supported: { "dynamic-import": false },
+  minifyWhitespace: true,
+  lineLimit: 500,
   legalComments: "none",
   logLevel: "warning",
   metafile: true,
@@ -61,3 +64,4 @@ const main = await build({
 });
 const lazy = await build({ ...shared, entryPoints: chunks, minify: true });
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices([main, lazy]));
+spawnSync(process.execPath, ["run.cjs"], { cwd: join(root, "scripts", "warm-up"), stdio: ["ignore", "ignore", "inherit"] });
