@@ -5,13 +5,14 @@ import type { Value } from "../../../value/value.ts";
 import type { Expression } from "../hcl/tree.ts";
 import type { Context } from "./context.ts";
 import { answer } from "./derived.ts";
-import { failure } from "./failure.ts";
+import { failure, isFailure } from "./failure.ts";
 
 /** `try`. An unknown that might fail is kept: whichever argument wins, the result is just as unknown. */
 export function evaluateTry(candidates: readonly Expression[], context: Context): Value {
   const [first, ...rest] = candidates;
   if (first === undefined) return failure("an argument of try() that succeeds");
-  const { value, failures } = context.attempt(first);
+  const { value, failures: met } = context.attempt(first);
+  const failures = value.kind === "unknown" ? met.filter((each) => isFailure(each.value)) : met;
   if (failures.length === 0) return value;
   const fails = any(failures.map(({ guard }) => guard));
   const fallback = (): Value => {

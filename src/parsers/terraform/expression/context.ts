@@ -1,11 +1,12 @@
 import { choice, mapChoice, optionsOf, toTruth } from "../../../value/choice.ts";
 import { LimitError, limits } from "../../../value/limits.ts";
-import { and } from "../../../value/truth.ts";
+import { and, not } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { lazyEntry, unknown } from "../../../value/value.ts";
 import type { Entry, Single, Text, Value } from "../../../value/value.ts";
 import type { Span } from "../../../value/span.ts";
 import type { Expression } from "../hcl/tree.ts";
+import { answer } from "./derived.ts";
 import { isFailure, mayFail, withoutFailures } from "./failure.ts";
 import { toBool } from "./primitives.ts";
 import type { Scope } from "./scope.ts";
@@ -67,6 +68,13 @@ export class Context {
       this.#attempt?.failures.push({ guard: and(this.#attempt.reached, guard), value: option });
     }
     return withoutFailures(value);
+  }
+
+  /** Notes that a member of something unknown may not be there. */
+  doubt(member: Value): void {
+    if (this.#attempt === undefined || member.kind !== "unknown") return;
+    const guard = and(this.#attempt.reached, not(answer("can", [member])));
+    this.#attempt.failures.push({ guard, value: member });
   }
 
   /** Going past a limit makes this one value unknown, and the user is told. */

@@ -82,7 +82,12 @@ export function firstOf(options: readonly Guarded<Value>[], otherwise: () => Val
   return choice([...exclusive, { guard: none, value: otherwise() }]);
 }
 
+/** Which item stands at a position rests on whatever the list's membership does. */
 export function itemAt(source: List, index: number): Value {
+  return marked(findItem(source, index), { assumes: source.assumes });
+}
+
+function findItem(source: List, index: number): Value {
   if (!Number.isInteger(index) || index < 0) return failure("a whole number as the index");
   const missing = (): Value =>
     source.open === undefined ? failure(`an item ${index}`, source) : unknown(memberHole(source.open, index));

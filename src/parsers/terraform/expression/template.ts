@@ -15,6 +15,7 @@ import { joinTexts } from "./bounds.ts";
 import { turnsOf } from "./collections.ts";
 import type { Context } from "./context.ts";
 import { failure } from "./failure.ts";
+import { keepsPositions } from "./members.ts";
 import { toText } from "./primitives.ts";
 
 export function evaluateTemplate(template: Template, context: Context): Value {
@@ -60,8 +61,11 @@ function renderLoop(loop: TemplateFor, outer: Context): Value {
         () => text(""),
       ),
     );
-    if (collection.open !== undefined) parts.push(unknown(collection.open.label));
-    return marked(joinCases(parts), { assumes: collection.assumes });
+    const { open, assumes } = collection;
+    if (open === undefined) return marked(joinCases(parts), { assumes });
+    const isPlaced = collection.kind === "list" && keepsPositions(collection);
+    const spaced = isPlaced ? parts : parts.flatMap((part) => [unknown(open.label), part]);
+    return marked(joinCases([...spaced, unknown(open.label)]), { assumes });
   });
 }
 

@@ -33,7 +33,9 @@ function follow(source: Value, steps: readonly Step[], context: Context): Value 
       value = context.eachOption(value, (single, inner) => splat(single, step.steps, inner));
     } else {
       const key = step.kind === "attribute" ? text(step.name) : context.evaluate(step.key);
+      const isDoubtful = value.kind === "unknown" || (value.kind === "list" && value.open !== undefined);
       value = context.recover(lookUp(value, key));
+      if (isDoubtful) context.doubt(value);
     }
   }
   return value;

@@ -129,7 +129,7 @@ function formatList(call: Invocation): Value {
         values.map((value) => (value === first ? item : value)),
       );
     const open = first.open && derivedHole("formatlist", call.args);
-    return { ...mapItems(first, (item) => mapChoice(item, fill)), open, set: undefined };
+    return { ...mapItems(call.consult(first), (item) => mapChoice(item, fill)), open, set: undefined };
   }
   if (lists.some((each) => call.items(each).length !== first.items.length)) refuse();
   return boundedList(

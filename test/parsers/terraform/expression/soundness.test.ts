@@ -43,12 +43,10 @@ const FORMS = {
     "[for x in $L : upper(x) if x != $S]",
     "keys($M)",
     "values($M)",
-    
-    
+
     "reverse($L)",
     "coalescelist($L, $L)",
-    
-    
+
     'formatlist("%s.", $L)',
   ],
   M: ["{ ($W) = $S, b = $S }", "merge($M, $M)", "($B ? $M : $M)", "{ for k, x in $M : k => x if $B }"],
@@ -58,7 +56,11 @@ const FORMS = {
     "($B && $B)",
     "($N > $N)",
     "($N == $N)",
-    "contains($L, $S)", "contains(distinct(sort($L)), $S)", "contains(setsubtract($L, $L), $S)", "contains(setunion($L, $L), $S)", "contains(keys({ ($S) = 1, b = 2 }), $S)",
+    "contains($L, $S)",
+    "contains(distinct(sort($L)), $S)",
+    "contains(setsubtract($L, $L), $S)",
+    "contains(setunion($L, $L), $S)",
+    "contains(keys({ ($S) = 1, b = 2 }), $S)",
     "startswith($S, $S)",
     "endswith($S, $S)",
     "strcontains($S, $S)",
