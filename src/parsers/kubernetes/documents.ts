@@ -4,9 +4,8 @@ import type { Workspace } from "../../source/workspace.ts";
 import { parseYaml } from "../../source/yaml.ts";
 import type { Documents } from "../../source/yaml.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
-import { concat, HOLE_MARK, outline, split, text } from "../../value/text.ts";
-import type { Part } from "../../value/text.ts";
-import { isHole, unknown } from "../../value/value.ts";
+import { outline, text } from "../../value/text.ts";
+import { unknown } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 
 export const RENDER_HINT = "a template; lint its rendered form, as in `helm template … | iam-lint - .`";
@@ -31,26 +30,13 @@ export function documentSpans(file: SourceFile): Span[] {
   return spans;
 }
 
-/** Placeholders become holes before parsing, and one that has a line to itself becomes unknown members. */
-function withHoles(source: Text, standsFor: string): Text {
-  const lines = split(withPlaceholders(source, "variables"), "\n").flatMap((line): Part[] => {
-    const written = outline(line);
-    if (written.trim() !== HOLE_MARK) return [line, "\n"];
-    return [written.slice(0, written.indexOf(HOLE_MARK)), standsFor, ...line.pieces.filter(isHole), "\n"];
-  });
-  return concat(lines, source.span);
-}
-
-/** Reads YAML in which some tool is yet to replace placeholders. */
+/** Reads YAML in which some tool is yet to replace placeholders, even those that break its syntax: `{{ name }}-role`. */
 export function parseWithPlaceholders(source: Text): Documents {
   const options = { placeholders: "variables" } as const;
   const parsed = parseYaml(source, options);
   if (parsed.problems.length === 0 || TEMPLATE_ACTION.test(outline(source))) return parsed;
-  for (const standsFor of ["<<: ", "- ", "# "]) {
-    const retried = parseYaml(withHoles(source, standsFor), options);
-    if (retried.problems.length === 0) return retried;
-  }
-  return parsed;
+  const retried = parseYaml(withPlaceholders(source, "variables"), options);
+  return retried.problems.length === 0 ? retried : parsed;
 }
 
 /** One document's value. If it cannot be read it is unknown, and the user is told where that may matter. */

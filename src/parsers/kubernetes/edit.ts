@@ -39,7 +39,7 @@ export function withAt(parent: Value | undefined, [key, ...rest]: Path, member: 
 }
 
 /** Changes a value and everything in it, the members of a dict only when they are read. */
-function mapDeep(value: Value, change: (single: Single) => Value): Value {
+export function mapDeep(value: Value, change: (single: Single) => Value): Value {
   return mapChoice(value, (single) => {
     if (single.kind === "list")
       return change({ ...single, items: single.items.map((item) => mapDeep(item, change)) });

@@ -5,7 +5,7 @@ import { toTruth } from "../../value/choice.ts";
 import { marked } from "../../value/marks.ts";
 import type { Assumption } from "../../value/truth.ts";
 import type { Text, Value } from "../../value/value.ts";
-import { filled } from "./edit.ts";
+import { filled, mapDeep } from "./edit.ts";
 import { mapManifests } from "./kustomize/bundle.ts";
 import type { Bundle } from "./kustomize/bundle.ts";
 import { edited, typeOf } from "./manifest.ts";
@@ -55,6 +55,11 @@ export function localPath(
   return { path: local, assumes: [{ id: `local:${local}`, message, span: url?.span }] };
 }
 
+/** Marks only what is written, since it is certain that the rest is not. */
+function restingOn(value: Value, local: LocalPath): Value {
+  return mapDeep(value, (single) => (single.kind === "text" ? marked(single, local) : single));
+}
+
 function fluxDelivery(workspace: Workspace, by: Manifest, others: readonly Manifest[]): Delivery[] {
   const spec = get(by.body(), "spec");
   const source = stringAt(spec, "sourceRef", "name");
@@ -71,7 +76,7 @@ function fluxDelivery(workspace: Workspace, by: Manifest, others: readonly Manif
       ? { path: posix.join(workspace.rootOf(from), path).replace(/\/$/, ""), assumes: [] }
       : localPath(workspace, from, path, get(repository?.body(), "spec", "url"));
   if (local === undefined) return [];
-  const field = (...keys: string[]): Value | undefined => get(marked(spec, local), ...keys);
+  const field = (...keys: string[]): Value | undefined => get(restingOn(spec, local), ...keys);
   const changes = record({
     namespace: field("targetNamespace"),
     namePrefix: field("namePrefix"),
@@ -99,7 +104,7 @@ function argoDeliveries(workspace: Workspace, by: Manifest): Delivery[] {
         by,
         folder: local.path,
         recurses: toTruth(get(source, "directory", "recurse")) === true,
-        changes: marked(get(source, "kustomize") ?? record({}), local),
+        changes: restingOn(get(source, "kustomize") ?? record({}), local),
         defaultNamespace: namespace && marked(namespace, local),
       },
     ];
