@@ -11,6 +11,7 @@ const words = fc.array(word, { maxLength: 3 }).map((items) => `[${items.join()}]
 /**
  * `$S`, `$L`, `$M`, `$B`, `$N` and `$W` stand for a string, list, map, boolean, number and literal word.
  * The order of unknown keys and set members is a guess, so those forms are only asked what they contain.
+ * Equal suggestions from one source count as one value, so `$C`, the other side of a comparison, has its own.
  */
 const FORMS = {
   S: [
@@ -40,7 +41,7 @@ const FORMS = {
     "flatten([$L, [$L]])",
     "compact($L)",
     "split($W, $S)",
-    "[for x in $L : upper(x) if x != $S]",
+    "[for x in $L : upper(x) if x != $C]",
     "keys($M)",
     "values($M)",
 
@@ -51,28 +52,28 @@ const FORMS = {
   ],
   M: ["{ ($W) = $S, b = $S }", "merge($M, $M)", "($B ? $M : $M)", "{ for k, x in $M : k => x if $B }"],
   B: [
-    "($S == $S)",
+    "($S == $C)",
     "!$B",
     "($B && $B)",
     "($N > $N)",
     "($N == $N)",
-    "contains($L, $S)",
-    "contains(distinct(sort($L)), $S)",
-    "contains(setsubtract($L, $L), $S)",
-    "contains(setunion($L, $L), $S)",
-    "contains(keys({ ($S) = 1, b = 2 }), $S)",
+    "contains($L, $C)",
+    "contains(distinct(sort($L)), $C)",
+    "contains(setsubtract($L, $L), $C)",
+    "contains(setunion($L, $L), $C)",
+    "contains(keys({ ($S) = 1, b = 2 }), $C)",
     "startswith($S, $S)",
     "endswith($S, $S)",
-    "strcontains($S, $S)",
+    "strcontains($S, $C)",
     "can($L[$N])",
-    "alltrue([for x in $L : x == $S])",
+    "alltrue([for x in $L : x == $C])",
   ],
   N: ["length($L)", "length($S)", "length($M)", "($N + 1)"],
 };
 
 const expressions = fc.letrec((tie) => {
   const filled = (form) => {
-    const parts = form.split(/\$([SLMBNW])/);
+    const parts = form.split(/\$([SLMBNWC])/);
     return fc
       .tuple(...parts.map((part, index) => (index % 2 === 0 ? fc.constant(part) : tie(part))))
       .map((all) => all.join(""));
@@ -81,6 +82,7 @@ const expressions = fc.letrec((tie) => {
     fc.oneof({ maxDepth: 3, depthIdentifier: "all" }, leaf, ...FORMS[type].map(filled));
   return {
     W: word,
+    C: fc.oneof(word, fc.constant("c")),
     S: of("S", fc.oneof(word, fc.constantFrom("s", "t"))),
     L: of("L", fc.oneof(words, fc.constant("l"))),
     M: of("M", fc.constantFrom('{ a = "b" }', "{}", "{ a = s }")),
@@ -104,6 +106,7 @@ function admits(value, actual) {
 const inputs = fc.record({
   s: word,
   t: word,
+  c: word,
   l: words,
   p: fc.boolean().map(String),
   q: fc.boolean().map(String),
