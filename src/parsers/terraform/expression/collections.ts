@@ -1,6 +1,6 @@
 import { mapChoice, optional, optionsOf } from "../../../value/choice.ts";
 import { isPossible } from "../../../value/decide.ts";
-import { marked } from "../../../value/marks.ts";
+import { marked, marksOf } from "../../../value/marks.ts";
 import type { Span } from "../../../value/span.ts";
 import { text } from "../../../value/text.ts";
 import { and, any } from "../../../value/truth.ts";
@@ -50,7 +50,9 @@ export function evaluateObject(object: ObjectLiteral, context: Context): Value {
     }
   }
   const result = dict(isConditional ? overlay(entries) : entries, context.scope.locate(object));
-  return inForm({ ...result, open }, "structural");
+  // A key that is only suggested to repeat another may be a further one.
+  const { assumes } = marksOf(result.shadowed?.map((entry) => entry.key) ?? []);
+  return inForm({ ...result, open, assumes }, "structural");
 }
 
 /** The context for each turn of a loop, with the condition for that turn to happen. */

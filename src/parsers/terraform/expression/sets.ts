@@ -1,4 +1,5 @@
 import { optional } from "../../../value/choice.ts";
+import { marksOf } from "../../../value/marks.ts";
 import { outline } from "../../../value/text.ts";
 import { and, not, or } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
@@ -7,16 +8,19 @@ import { fingerprint } from "./derived.ts";
 import { compareStrings, presence } from "./members.ts";
 
 /** Each item stays only where no equal one comes before it. */
-export function withoutRepeats(items: readonly Value[]): Value[] {
+export function withoutRepeats(source: List): List {
   const seen = new Map<string, Truth>();
-  return items.flatMap((item) => {
+  const repeats: Value[] = [];
+  const items = source.items.flatMap((item) => {
     const { guard, value } = presence(item);
     const key = fingerprint(value);
     const before = seen.get(key) ?? false;
-    if (before === true) return [];
     seen.set(key, or(before, guard));
-    return [before === false ? item : optional(and(guard, not(before)), value)];
+    if (before === false) return [item];
+    repeats.push(value);
+    return before === true ? [] : [optional(and(guard, not(before)), value)];
   });
+  return { ...source, items, assumes: marksOf([source, ...repeats]).assumes };
 }
 
 export function inOrder(items: readonly Value[]): Value[] {
@@ -35,5 +39,6 @@ export function inOrder(items: readonly Value[]): Value[] {
 export function toSet(source: List): List {
   // Sorting mixes further items in among the known ones.
   const open = source.open && { id: source.open.id, label: source.open.label };
-  return { ...source, items: inOrder(withoutRepeats(source.items)), open, set: true };
+  const distinct = withoutRepeats(source);
+  return { ...distinct, items: inOrder(distinct.items), open, set: true };
 }

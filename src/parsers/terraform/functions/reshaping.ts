@@ -159,7 +159,7 @@ function product(call: Invocation): Value {
 
 export const RESHAPING: Builtins = {
   chunklist: { arity: [2, 2], takes: "cases", run: chunk },
-  distinct: rearranging((source, call) => withoutRepeats(call.list(unified(source)).items)),
+  distinct: rearranging((source, call) => call.consult(withoutRepeats(call.list(unified(source)))).items),
   keys: ofMembers(({ key }) => key),
   matchkeys: { arity: [3, 3], takes: "cases", run: matchKeys },
   reverse: rearranging(({ items }) => items.toReversed()),
