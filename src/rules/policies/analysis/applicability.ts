@@ -1,0 +1,68 @@
+// Whether an action can act on what a Resource entry names, by the ARN patterns of the catalogue.
+import { ACCOUNT_SHAPE, parseArn, PARTITION } from "../../../iam/arn.ts";
+import type { Action } from "../../../iam/catalogue.ts";
+import { expandVariables } from "../../../iam/context.ts";
+import { matches } from "../../../value/compare.ts";
+import { concat, outline } from "../../../value/text.ts";
+import { anyOf } from "../../../value/truth.ts";
+import type { Truth } from "../../../value/truth.ts";
+import { hole } from "../../../value/value.ts";
+import type { Shape, Text } from "../../../value/value.ts";
+
+const SHAPES: Readonly<Record<string, Shape>> = {
+  BucketName: { alphabet: /[\w.-]/, min: 1 },
+  Region: { alphabet: /[a-z\d-]/, min: 1 },
+  Account: ACCOUNT_SHAPE,
+};
+
+/** These services keep ARNs with an empty region or another owner, which their patterns do not show. */
+const LOOSE_FIELDS = /^arn:[^:]*:(?!(?:s3|sqs|sns|dynamodb|lambda|logs|kms|secretsmanager|ecr|kinesis):)/;
+
+const examples = new Map<string, Text>();
+
+/** Any ARN of a resource type. */
+function exampleOf(pattern: string): Text {
+  const example =
+    examples.get(pattern) ??
+    concat(
+      pattern.split(/\$\{([^}]*)\}|\*/).map((part: string | undefined, index) => {
+        if (index % 2 === 0) return part ?? "";
+        if (part === "Partition") return PARTITION;
+        const isLoose = (part === "Region" || part === "Account") && LOOSE_FIELDS.test(pattern);
+        return hole(part ?? "any", undefined, isLoose ? { alphabet: /[^:]/ } : SHAPES[part ?? ""]);
+      }),
+    );
+  examples.set(pattern, example);
+  return example;
+}
+
+const serviceOf = (pattern: string): string | undefined => /^arn:[^:]*:([\w-]+):/.exec(pattern)?.[1];
+
+const fits = new WeakMap<Text, Map<string, Truth>>();
+
+function fitsPattern(resource: Text, pattern: string): Truth {
+  const [written, expected] = [serviceOf(outline(resource)), serviceOf(pattern)];
+  if (written !== undefined && expected !== undefined && written !== expected) return false;
+  const known = fits.get(resource) ?? new Map<string, Truth>();
+  const truth =
+    known.get(pattern) ?? matches(expandVariables(resource, () => undefined).value, exampleOf(pattern));
+  fits.set(resource, known.set(pattern, truth));
+  return truth;
+}
+
+/** False if the action never acts on the resource. Otherwise open, since a pattern names no one resource. */
+export function appliesTo(action: Action, resource: Text): Truth {
+  if (resource.literal === "*") return true;
+  const patterns = action.resourceTypes.flatMap(({ arnPatterns }) => arnPatterns);
+  if (patterns.length > 0) return anyOf(patterns, (pattern) => fitsPattern(resource, pattern));
+  // Many services check an action without a resource against an ARN that ends in a literal `*`.
+  const arn = parseArn(resource);
+  if (arn === undefined)
+    return outline(resource).endsWith("*") && outline(resource).startsWith("arn:")
+      ? true
+      : matches(resource, "*");
+  const ofService = matches(arn.service, action.service);
+  return ofService !== false && /^(?:[\w-]*[:/])?[*:/]*$/.test(outline(arn.resource))
+    ? ofService
+    : ofService !== false && matches(arn.resource, "*");
+}

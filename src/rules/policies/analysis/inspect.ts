@@ -1,0 +1,50 @@
+import { HOLE_MARK } from "../../../value/text.ts";
+import { and, suggested } from "../../../value/truth.ts";
+import type { Guarded, Truth } from "../../../value/truth.ts";
+import { isHole } from "../../../value/value.ts";
+import type { Text } from "../../../value/value.ts";
+import type { Flaw } from "../flaw.ts";
+
+export type Diagnosis = Omit<Flaw, "span" | "guard">;
+
+/** An outline that is safe to quote, since secrets count as holes. With `provenOnly`, so do suggestions. */
+export function visible(value: Text, provenOnly = false): string {
+  return value.pieces
+    .map((piece) => {
+      if (isHole(piece)) return piece.shape?.spellings?.[0] ?? HOLE_MARK;
+      return piece.sensitive === true || (provenOnly && piece.assumes !== undefined) ? HOLE_MARK : piece.text;
+    })
+    .join("");
+}
+
+export const isWhole = (written: string): boolean => !written.includes(HOLE_MARK);
+
+/** A blank default stands for a value that is given at deploy time, so nothing follows from it. */
+export function hasBlankDefault(value: Text): boolean {
+  return value.pieces.some((piece) => !isHole(piece) && piece.assumes !== undefined && piece.text === "");
+}
+
+const canSuggest = (value: Text): boolean => value.assumes !== undefined && !hasBlankDefault(value);
+
+/**
+ * Runs a check of spelling on each text. `diagnose` gets an outline, and may find only what holds whatever the
+ * holes are. It sees the proven part first, so that a flaw rests on a suggestion only if it needs one.
+ */
+export function inspect(
+  items: readonly Guarded<Text>[],
+  diagnose: (written: string, value: Text) => Diagnosis | undefined,
+): Flaw[] {
+  return items.flatMap(({ guard, value }) => {
+    const proven = diagnose(visible(value, true), value);
+    const likely = canSuggest(value) && proven === undefined ? diagnose(visible(value), value) : undefined;
+    const diagnosis =
+      proven ?? (likely && { ...likely, when: and(likely.when ?? true, suggested(value.assumes)) });
+    return diagnosis === undefined ? [] : [{ ...diagnosis, span: value.span, guard }];
+  });
+}
+
+/** `inspect` for a question. False means only that the text is not seen to match. */
+export function isWritten(value: Text, pattern: RegExp): Truth {
+  if (pattern.test(visible(value, true))) return true;
+  return canSuggest(value) && pattern.test(visible(value)) && suggested(value.assumes);
+}

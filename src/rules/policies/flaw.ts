@@ -1,0 +1,129 @@
+// What the policy rules share: the statements of a graph, and the step from a fault in one to a report.
+import type { Identity, PolicyFact, PolicyUse } from "../../graph/facts/iam.ts";
+import { policies } from "../../graph/grants.ts";
+import type { PolicyInUse } from "../../graph/grants.ts";
+import { query } from "../../graph/graph.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity, displayName } from "../../graph/names.ts";
+import { listed } from "../../iam/policy.ts";
+import type { Statement } from "../../iam/policy.ts";
+import { nameOf } from "../../source/site.ts";
+import { asText, get } from "../../value/access.ts";
+import { decide, isPossible, isUnlikely } from "../../value/decide.ts";
+import { contains } from "../../value/span.ts";
+import type { Span } from "../../value/span.ts";
+import { show } from "../../value/text.ts";
+import { all } from "../../value/truth.ts";
+import type { Truth } from "../../value/truth.ts";
+import type { Label, Report } from "../rule.ts";
+
+export interface StatementInUse extends PolicyInUse {
+  readonly statement: Statement;
+}
+
+/** Something wrong in a policy, before it is known which rule reports it. */
+export interface Flaw {
+  /** Completes a sentence about the policy: `has a statement without an Effect`. */
+  readonly says: string;
+  readonly help: string;
+  readonly span: Span | undefined;
+  readonly label: string;
+  /** Without it, the rule's own level. */
+  readonly level?: "warning" | undefined;
+  /** Where the part at fault is present. */
+  readonly guard?: Truth | undefined;
+  readonly when?: Truth | undefined;
+  readonly related?: readonly Label[] | undefined;
+}
+
+export const statementsInUse = query((graph): readonly StatementInUse[] =>
+  policies(graph).flatMap((inUse) =>
+    inUse.fact.policy.statements.map((statement) => ({ ...inUse, statement })),
+  ),
+);
+
+const rolesByTrust = query((graph) => new Map(graph.facts("identity").map((role) => [role.trust, role])));
+
+const PREFIXES: Partial<Record<PolicyUse, string>> = {
+  trust: "The trust policy",
+  session: "The session policy",
+};
+
+function describePolicy(graph: Graph, { fact, use, holders }: PolicyInUse): string {
+  const { name, arn, site, policy } = fact;
+  if (name !== undefined && arn !== undefined) return `Policy ${displayName({ name, arn, site })}`;
+  const owner: Identity | undefined =
+    use === "trust" ? rolesByTrust(graph).get(policy) : holders.length === 1 ? holders[0]?.value : undefined;
+  const subject = PREFIXES[use] ?? (name?.literal === undefined ? "The policy" : `Policy ${show(name)}`);
+  return `${subject} ${owner === undefined ? `in ${nameOf(site)}` : `of ${describeIdentity(owner)}`}`;
+}
+
+/** Tells a statement from its neighbours in a way that survives moving it. */
+function identify({ source, actions }: Statement): string {
+  const name = asText(get(source, "Sid")) ?? listed(actions)[0]?.value;
+  return name === undefined ? "" : show(name);
+}
+
+/** The flaws that the engine would let stand, the gravest first. */
+export function standing(where: PolicyInUse | StatementInUse, flaws: Iterable<Flaw>): Flaw[] {
+  const outer = [where.fact.site.guard, "statement" in where ? where.statement.guard : true];
+  return [...flaws]
+    .flatMap((flaw) => {
+      const guard = all([...outer, flaw.guard ?? true]);
+      const { answer, assumes } = decide(flaw.when ?? true, guard);
+      if (answer !== "yes" || !isPossible(guard) || isUnlikely(guard)) return [];
+      return [{ flaw, rank: (flaw.level === undefined ? 0 : 2) + Math.min(assumes.length, 1) }];
+    })
+    .toSorted((first, second) => first.rank - second.rank)
+    .map(({ flaw }) => flaw);
+}
+
+function declaration({ site }: PolicyFact, span: Span | undefined): Label[] {
+  return span === undefined || contains(site.span, span)
+    ? []
+    : [{ span: site.span, message: "the policy is used here" }];
+}
+
+/** At most one report: the gravest flaw, with the others as labels. */
+export function reportOf(graph: Graph, where: PolicyInUse | StatementInUse, flaws: Iterable<Flaw>): Report[] {
+  const [flaw, ...others] = standing(where, flaws);
+  if (flaw === undefined) return [];
+  const statement = "statement" in where ? where.statement : undefined;
+  const around = statement?.span ?? where.fact.policy.span;
+  const at = { span: flaw.span ?? around, message: flaw.label };
+  const isElsewhere =
+    statement?.span !== undefined && at.span !== undefined && !contains(statement.span, at.span);
+  const more = others.length === 0 ? "" : ` (and ${others.length} more)`;
+  return [
+    {
+      sites: [where.fact.site],
+      message: `${describePolicy(graph, where)} ${flaw.says}${more}`,
+      help: flaw.help,
+      at,
+      // The first label is part of the cause, so a statement that several policies share is reported once.
+      related: [
+        isElsewhere ? { span: around, message: "in this statement" } : at,
+        ...(flaw.related ?? []),
+        ...others.map(({ span, label }) => ({ span, message: label })),
+        ...declaration(where.fact, around),
+      ],
+      level: flaw.level,
+      guard: all([statement?.guard ?? true, flaw.guard ?? true]),
+      when: flaw.when,
+      detail: statement && identify(statement),
+    },
+  ];
+}
+
+/** The `check` of a rule that judges each statement by itself. */
+export function eachStatement(
+  find: (where: StatementInUse, graph: Graph) => Iterable<Flaw>,
+): (graph: Graph) => Report[] {
+  return (graph) => statementsInUse(graph).flatMap((where) => reportOf(graph, where, find(where, graph)));
+}
+
+/** `a, b and c`, or `a, b, c and 4 more`. */
+export function enumerate(names: readonly string[], most = 3): string {
+  const shown = names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : names;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
+}

@@ -1,0 +1,91 @@
+import { actionsMatching } from "../../iam/catalogue.ts";
+import { listed } from "../../iam/policy.ts";
+import type { Statement } from "../../iam/policy.ts";
+import { and, some } from "../../value/truth.ts";
+import type { Rule } from "../rule.ts";
+import { appliesTo } from "./analysis/applicability.ts";
+import { EVERYTHING, grants, isUnnarrowed, wideResources } from "./analysis/breadth.ts";
+import { inspect, isWhole, isWritten } from "./analysis/inspect.ts";
+import type { Diagnosis } from "./analysis/inspect.ts";
+import { managesPermissions, worstOf, writes } from "./analysis/power.ts";
+import { eachStatement, enumerate, standing } from "./flaw.ts";
+import type { Flaw, StatementInUse } from "./flaw.ts";
+
+const HELP = "list the actions that it needs";
+
+/** `*` and `NotAction`: an error on every resource, and a warning on some. */
+function everyAction(where: StatementInUse): Flaw[] {
+  const { statement, use } = where;
+  const parts = statement.actions.flatMap(({ negated, items, guard, span }) => {
+    if (!negated) {
+      return items.map((item) => ({
+        guard: item.guard,
+        when: isWritten(item.value, /^\*+(?::\*+)?$/),
+        span: item.value.span,
+        what: "every action",
+        label: "every action of every service",
+      }));
+    }
+    const when = !items.some(({ value }) => value.literal === "*");
+    return [
+      {
+        guard,
+        when,
+        span,
+        what: "all but a few actions",
+        label: "everything else is allowed, in every service",
+      },
+    ];
+  });
+  return parts
+    .filter(({ when }) => when !== false)
+    .flatMap(({ what, ...part }): Flaw[] => {
+      const everywhere = (use === "identity" ? wideResources(statement, EVERYTHING) : []).map((resource) => ({
+        ...part,
+        says: `allows ${what} on ${resource.value === undefined ? "all but a few resources" : "every resource"}`,
+        help: `${HELP}, and the resources that it needs them on`,
+        guard: and(part.guard, resource.guard),
+        when: and(and(part.when, resource.when), isUnnarrowed(statement)),
+      }));
+      const [gravest] = standing(where, everywhere);
+      return [gravest ?? { ...part, says: `allows ${what} on its resources`, help: HELP, level: "warning" }];
+    });
+}
+
+function wildcard(pattern: string, statement: Statement): Diagnosis | undefined {
+  if (!isWhole(pattern) || !/^[\w-]+:.*[*?]/.test(pattern)) return undefined;
+  const isService = /:\*+$/.test(pattern);
+  const resources = listed(statement.resources);
+  const reached = actionsMatching(pattern)
+    .filter(isService ? writes : managesPermissions)
+    .filter(
+      (action) =>
+        resources.length === 0 || some(resources, (resource) => appliesTo(action, resource)) !== false,
+    );
+  if (reached.length === 0) return undefined;
+  return {
+    says: `allows ${pattern}, which includes ${enumerate(worstOf(reached))}`,
+    label: isService ? "the whole service" : "reaches actions that change who has access",
+    help: HELP,
+    level: "warning",
+  };
+}
+
+export function broadActions(where: StatementInUse): Flaw[] {
+  const { statement } = where;
+  const granted = grants(where);
+  if (granted === false) return [];
+  return [
+    ...everyAction(where),
+    ...inspect(listed(statement.actions), (pattern) => wildcard(pattern, statement)),
+  ].map((flaw) => ({ ...flaw, when: and(granted, flaw.when ?? true) }));
+}
+
+export const overBroadAction: Rule = {
+  name: "over-broad-action",
+  level: "error",
+  concern: "safety",
+  summary:
+    "A statement allows every action, a whole service, or a wildcard that reaches permissions management.",
+  check: eachStatement(broadActions),
+};

@@ -1,0 +1,68 @@
+import { actionsMatching } from "../../iam/catalogue.ts";
+import { listed } from "../../iam/policy.ts";
+import { isUnlikely } from "../../value/decide.ts";
+import { show } from "../../value/text.ts";
+import { all, any, suggested } from "../../value/truth.ts";
+import type { Rule } from "../rule.ts";
+import { appliesTo } from "./analysis/applicability.ts";
+import { isUnnarrowed, wideResources } from "./analysis/breadth.ts";
+import { visible } from "./analysis/inspect.ts";
+import { isSensitive, worstOf } from "./analysis/power.ts";
+import { eachStatement, enumerate, standing } from "./flaw.ts";
+import type { Flaw, StatementInUse } from "./flaw.ts";
+import { broadActions } from "./over-broad-action.ts";
+
+/** `*`, or an ARN that names no more than a kind of resource: `arn:aws:s3:::*`, `arn:aws:iam::111122223333:role/*`. */
+const EVERY_ONE =
+  /^(?:\*+|arn:[^:]*:(?:\*(?::\*)*|s3:::\*(?:\/\*)?|(?!s3:)[^:]*:[^:]*:[^:]*:(?:(?:role|user|group|policy|secret|parameter|key|table|function|stream)[:/]?)?\*))$/;
+
+function broadResources(where: StatementInUse): Flaw[] {
+  const { statement, use } = where;
+  const wide = use === "identity" && statement.allows !== false ? wideResources(statement, EVERY_ONE) : [];
+  if (wide.length === 0 || standing(where, broadActions(where)).length > 0) return [];
+  const sensitive = listed(statement.actions)
+    .filter(({ guard, value }) => !isUnlikely(guard) && !visible(value).startsWith("*"))
+    .flatMap((item) =>
+      actionsMatching(visible(item.value))
+        .filter(isSensitive)
+        .map((action) => ({ action, item })),
+    )
+    .filter(({ action }) => action.resourceTypes.length > 0);
+
+  return wide.flatMap(({ value, span, guard, when }) => {
+    const reached = sensitive.filter(
+      ({ action }) => value === undefined || appliesTo(action, value) !== false,
+    );
+    if (reached.length === 0) return [];
+    const scope =
+      value === undefined
+        ? "all but a few resources"
+        : value.literal === "*"
+          ? "every resource"
+          : show(value);
+    return {
+      says: `allows ${enumerate(worstOf(reached.map(({ action }) => action)))} on ${scope}`,
+      label: "no name and no condition narrows this",
+      help: reached.some(({ action }) => action.name === "iam:PassRole")
+        ? "name the roles that it may pass, or add an iam:PassedToService condition"
+        : "name the resources that it needs, or add a condition on their tags",
+      span,
+      guard: all([guard, any(reached.map(({ item }) => item.guard))]),
+      when: all([
+        when,
+        statement.allows,
+        isUnnarrowed(statement),
+        any(reached.map(({ item }) => suggested(item.value.assumes))),
+      ]),
+    };
+  });
+}
+
+export const overBroadResource: Rule = {
+  name: "over-broad-resource",
+  level: "warning",
+  concern: "safety",
+  summary:
+    "Actions that pass or assume roles, manage permissions, or read secrets or data are allowed on every resource.",
+  check: eachStatement((where) => standing(where, broadResources(where)).slice(0, 1)),
+};
