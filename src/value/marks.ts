@@ -7,6 +7,8 @@ import type { Single, Text, Value } from "./value.ts";
 
 /** The value with some fields changed. Unlike a spread, it leaves lazy fields unevaluated. */
 export function amend<T extends Value>(value: T, changes: Partial<Value>): T {
+  // Only an encoded text has lazy fields.
+  if (value.kind !== "text" || value.decoded === undefined) return { ...value, ...changes };
   const copy = { ...changes };
   for (const [name, descriptor] of Object.entries(Object.getOwnPropertyDescriptors(value))) {
     if (!(name in changes)) Object.defineProperty(copy, name, descriptor);

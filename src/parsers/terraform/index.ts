@@ -5,7 +5,8 @@ import { Outside } from "./deployment/inputs.ts";
 import { RootRun } from "./deployment/root-run.ts";
 import type { Project } from "./deployment/root-run.ts";
 import { findLayout } from "./deployment/roots.ts";
-import { Variants } from "./deployment/variants.ts";
+import { VarFiles } from "./deployment/var-files.ts";
+import { variantsOf } from "./deployment/variants.ts";
 import { Library } from "./module/library.ts";
 import type { Module } from "./module/module.ts";
 import { resourcesOf } from "./resources.ts";
@@ -15,7 +16,7 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
   const { roots, called } = findLayout(workspace, library);
   if (roots.length + called.length === 0) return;
   const project: Project = { workspace, library, outside: new Outside(workspace), states: [] };
-  const variants = new Variants(workspace, library);
+  const varFiles = new VarFiles(workspace, library, [...roots, ...called]);
   const reached = new Set<Module>();
   const crashes: string[] = [];
 
@@ -30,7 +31,9 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
 
   // Every deployment exists before any is evaluated, since one may read another's state.
   const runs = roots.flatMap((root) =>
-    variants.of(root).map((variant, index) => new RootRun(project, root, variant, index)),
+    variantsOf(root, varFiles, workspace.settings(root.folder)).map(
+      (variant, index) => new RootRun(project, root, variant, index),
+    ),
   );
   for (const run of runs) yield* evaluate(run);
 
@@ -40,7 +43,7 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
     const isOff = suggested([
       { id: `off:${module.folder}`, message: "no call of the module is switched on" },
     ]);
-    yield* evaluate(new RootRun(project, module, { files: [], contested: new Set() }, 0, not(isOff)));
+    yield* evaluate(new RootRun(project, module, { files: [] }, 0, not(isOff)));
   }
   if (crashes.length > 0) throw new Error(crashes.join("; "));
 }

@@ -110,6 +110,8 @@ export function* resourcesOf(
     const type = typeOf(block);
     const isObject = mayBeWantedObject(type, wanted);
     if (!isObject && !wanted(type)) continue;
+    // In a module that the user does not own, a document counts only where a resource uses it.
+    if (type === "data.aws_iam_policy_document" && owner.origin !== undefined) continue;
     for (const made of owner.resources(key)?.made ?? []) {
       if (!isObject) yield toResource(made);
       for (const object of isObject ? kubernetesObjects(made) : [])

@@ -8,6 +8,7 @@ import {
   PARTITION,
   URL_SUFFIX,
 } from "../../../iam/arn.ts";
+import { managedPolicy } from "../../../iam/catalogue.ts";
 import { asText, get, record } from "../../../value/access.ts";
 import { mapChoice } from "../../../value/choice.ts";
 import { amend } from "../../../value/marks.ts";
@@ -63,7 +64,9 @@ function iamLookUp(type: string, key = "name"): Attributes {
 function cluster(name: Name): Attributes {
   const arn: Name = (subject) => regional(subject, "eks", "cluster/", name(subject));
   const identity: Compute = (subject) => {
-    const issuer = hole(`${subject.address}'s issuer`, `issuer:${identityOf(arn(subject))}`, ISSUER_SHAPE);
+    // A look-up may find any cluster, while two that are created are certainly two.
+    const shape = { ...ISSUER_SHAPE, generated: !subject.type.startsWith("data.") };
+    const issuer = hole(`${subject.address}'s issuer`, `issuer:${identityOf(arn(subject))}`, shape);
     const oidc = record({ issuer: referring(subject, "issuer", template`https://${issuer}`) });
     return list([record({ oidc: list([oidc]) })]);
   };
@@ -132,6 +135,17 @@ const sessionIssuer: Compute = (subject) => {
   });
 };
 
+/** A look-up by name finds AWS's own policies too, and fails if the account has one of the same name. */
+const foundPolicyArn: Compute = (subject) => {
+  const written = get(subject.attributes, "arn");
+  const name = argument(subject, "name");
+  if (written !== undefined || name.literal === undefined) return written ?? unknown(holeFor(subject, "arn"));
+  const managed = managedPolicy(name.literal);
+  return managed?.name === name.literal
+    ? iamArn("policy", "aws", name, managed.path)
+    : iamArn("policy", subject.account, name, lookedUpPath(`policy:${name.literal}`));
+};
+
 const regionOf: Name = (subject) => argument(subject, "name", () => subject.region);
 const partition: Name = () => concat([PARTITION]);
 const samlArn: Name = (subject) => iamArn("saml-provider", subject.account, argument(subject, "name"));
@@ -197,6 +211,7 @@ const COMPUTED = new Map<string, Attributes>(
     },
 
     "data.aws_iam_role": iamLookUp("role"),
+    "data.aws_iam_policy": { arn: foundPolicyArn, id: foundPolicyArn },
     "data.aws_iam_user": iamLookUp("user", "user_name"),
     "data.aws_iam_group": iamLookUp("group", "group_name"),
     "data.aws_iam_instance_profile": iamLookUp("instance-profile"),

@@ -150,7 +150,9 @@ function toStatement(block: Single): Single {
 function documentsAt(attributes: Value, ...names: readonly string[]): Statements[] {
   return names
     .flatMap((name) => elements(get(attributes, name)))
-    .filter(({ value }) => value.kind !== "text" || value.literal?.trim() !== "")
+    .filter(
+      ({ value }) => value.kind !== "text" || value.decoded !== undefined || value.literal?.trim() !== "",
+    )
     .map(({ guard, value }) =>
       elements(get(value.kind === "text" ? parseJson(value).value : value, "Statement"), guard),
     );

@@ -8,7 +8,7 @@ import type { Files } from "../expression/scope.ts";
 import { cached } from "../instance/cell.ts";
 import { Frame } from "../instance/frame.ts";
 import type { Namespace } from "../instance/frame.ts";
-import { hasDefault, isSensitive } from "../instance/variables.ts";
+import { hasDefault, isSensitive } from "../module/variable.ts";
 import type { Inputs } from "../instance/variables.ts";
 import type { Module } from "../module/module.ts";
 import { constantOf, spanIn } from "../module/section.ts";
@@ -92,7 +92,7 @@ export function rootInputs(
     if (source === undefined || argument === undefined) return undefined;
     const value = new Frame(constants, source.file).evaluate(argument);
     if (source.isGuessed !== true) return value;
-    const message = `${posix.basename(root.folder)} is applied with ${source.file.path.split("/").slice(-2).join("/")}`;
+    const message = `${posix.basename(root.folder)} is applied with ${source.path.split("/").slice(-2).join("/")}`;
     return marked(value, {
       assumes: [{ id: `${id}:var.${name}`, message, span: spanIn(source.file, argument) }],
     });
@@ -106,7 +106,7 @@ export function rootInputs(
       root.backend !== undefined &&
       !isUnread &&
       !isBlank &&
-      !contested.has(name) &&
+      contested?.has(name) !== true &&
       !outside.maySet(root.folder, name);
     if (isStated || isSettled) return undefined;
     const written = variable.body.attributes.get("default");

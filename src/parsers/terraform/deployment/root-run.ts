@@ -58,7 +58,7 @@ export class RootRun implements Run {
     const name = workspaceOf(module, variant);
     this.workspaceName =
       name === undefined ? concat([hole("terraform.workspace", `${id}:workspace`, { min: 1 })]) : text(name);
-    const ofFiles = variant.files.map(({ file }) => workspace.settings(file.path).account).findLast(Boolean);
+    const ofFiles = variant.files.map(({ path }) => workspace.settings(path).account).findLast(Boolean);
     this.account = variant.configured?.account ?? ofFiles ?? this.settings.account;
     const inputs = rootInputs(module, variant, { workspace, outside, files: this.files, id });
     this.root = new ModuleInstance(this, module, { inputs, guard });

@@ -9,7 +9,7 @@ import { and, any, mergeAssumptions, open } from "../../../value/truth.ts";
 import type { Assumption, Guarded, Truth } from "../../../value/truth.ts";
 import { hole, identityOf, lazyEntry, num, unknown } from "../../../value/value.ts";
 import type { Hole, Single, Value } from "../../../value/value.ts";
-import { membersOf } from "../expression/members.ts";
+import { asTail, membersOf } from "../expression/members.ts";
 import type { Member } from "../expression/members.ts";
 import { toNumber } from "../expression/primitives.ts";
 import type { Argument, Section } from "../module/section.ts";
@@ -58,7 +58,9 @@ function membersIn(collection: Single): Member[] {
   const [assumption] = collection.assumes ?? [];
   if (members.length === 0 && assumption !== undefined) {
     // What an empty default leaves out is still checked, as something that is switched off.
-    return [symbolicMember(hole("another value", `other:${assumption.id}`), mayDiffer(collection), isSet)];
+    return [
+      symbolicMember(hole("what is passed in", `other:${assumption.id}`), mayDiffer(collection), isSet),
+    ];
   }
   return members.map((member) => ({ ...member, key: marked(member.key, { assumes: collection.assumes }) }));
 }
@@ -168,7 +170,7 @@ export function gathered<T extends { readonly instance: Instance }>(
 ): Value {
   const member = (one: T): Value => optional(one.instance.guard, valueOf(one));
   if (by === "count") {
-    const tail = rest && { ...hole(rest.label), follows: true };
+    const tail = rest && asTail(hole(rest.label));
     return { kind: "list", items: made.map(member), open: tail, assumes };
   }
   if (by === undefined)

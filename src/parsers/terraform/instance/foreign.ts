@@ -24,6 +24,10 @@ export class Placement {
   }
 
   #text(value: Text): Text {
+    if (value.decoded !== undefined) {
+      const decoded = new Placement(this.#origin, this.#origin).value(value.decoded);
+      return amend(value, { decoded, span: this.#own(value.span) ?? this.#fallback });
+    }
     let last: Span | undefined;
     const pieces = value.pieces.map((piece) => {
       if (isHole(piece)) return piece;
@@ -32,16 +36,9 @@ export class Placement {
       return span === piece.span ? piece : { ...piece, span };
     });
     // The pieces of an attribute lead to the resource's name, not to the reference.
-    const inner =
-      value.ref === undefined && value.decoded === undefined && this.#fallback !== undefined
-        ? last
-        : undefined;
+    const inner = value.ref === undefined && this.#fallback !== undefined ? last : undefined;
     const span = this.#own(value.span) ?? inner ?? this.#fallback;
-    return amend(value, {
-      pieces,
-      span,
-      decoded: value.decoded && new Placement(this.#origin, this.#origin).value(value.decoded),
-    });
+    return { ...value, pieces, span };
   }
 
   dict(value: Dict): Dict {

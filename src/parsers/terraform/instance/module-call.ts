@@ -1,4 +1,5 @@
 import { asText } from "../../../value/access.ts";
+import { optionsOf } from "../../../value/choice.ts";
 import { limits } from "../../../value/limits.ts";
 import { at } from "../../../value/marks.ts";
 import type { Span } from "../../../value/span.ts";
@@ -15,7 +16,7 @@ import { Cell } from "./cell.ts";
 import type { Instance } from "./expansion.ts";
 import type { ModuleInstance, Placing } from "./module-instance.ts";
 import type { Provider } from "./providers.ts";
-import { isSensitive } from "./variables.ts";
+import { isSensitive } from "../module/variable.ts";
 
 const META = new Set(["source", "version", "count", "for_each", "providers", "depends_on"]);
 
@@ -134,7 +135,12 @@ export class ModuleCall {
       const value = instance.frame.evaluate(argument);
       if (parent.origin !== undefined) return value;
       const span = spanIn(argument.file ?? block.file, argument.value);
-      if (isSensitive(variable)) parent.run.workspace.conceal(span);
+      if (isSensitive(variable)) {
+        // The secret may be written elsewhere, as in a local. A reference to a resource is none.
+        for (const { value: secret } of optionsOf(value))
+          if (secret.ref === undefined && secret.kind !== "unknown")
+            parent.run.workspace.conceal(secret.span ?? span);
+      }
       return isOwn || value.kind === "dict" || value.kind === "list" ? value : at(value, span);
     };
     const origin = parent.origin ?? (isOwn ? undefined : headerOf(block));

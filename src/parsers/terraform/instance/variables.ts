@@ -7,6 +7,7 @@ import { evaluate } from "../expression/evaluate.ts";
 import { readType } from "../expression/type-constraint.ts";
 import { blocksOf, constantOf } from "../module/section.ts";
 import type { Declaration } from "../module/section.ts";
+import { isSensitive } from "../module/variable.ts";
 import { evaluateBlock } from "./body.ts";
 import type { Frame } from "./frame.ts";
 
@@ -16,13 +17,6 @@ export interface Inputs {
   /** Set where the files only suggest that the variable keeps its default. */
   doubt?(name: string, variable: Declaration): Assumption | undefined;
 }
-
-export const isSensitive = (variable: Declaration): boolean =>
-  constantOf(variable, "sensitive") === "true" || constantOf(variable, "ephemeral") === "true";
-
-/** Terraform 0.11 lets a map default be written as a block. */
-export const hasDefault = (variable: Declaration): boolean =>
-  variable.body.attributes.has("default") || blocksOf(variable, "default").length > 0;
 
 /** Undefined if nothing gives the variable a value. */
 export function variableValue(

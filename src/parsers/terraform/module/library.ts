@@ -7,7 +7,8 @@ import type { Body } from "../hcl/tree.ts";
 import { parseHclJson } from "./json-syntax.ts";
 import { assemble } from "./module.ts";
 import type { Module, ModuleFile } from "./module.ts";
-import { spanIn } from "./section.ts";
+import { headerOf, spanIn } from "./section.ts";
+import { isSensitive } from "./variable.ts";
 
 /** Terraform passes over hidden files and editors' backups. */
 export const isConfiguration = (name: string): boolean => /^[^.#].*\.(?:tf|tofu)(?:\.json)?$/.test(name);
@@ -23,7 +24,7 @@ export function loadModel(name: string): Module {
   if (model === undefined) {
     const path = packagePath(`data/modules/${name}`);
     const file = { path, text: readFileSync(path, "utf8").replaceAll("\r\n", "\n") };
-    model = assemble(path, [{ name, file, body: parseHcl(file.text).body }]);
+    model = assemble(path, [], [{ name, file, body: parseHcl(file.text).body }]);
     models.set(name, model);
   }
   return model;
@@ -60,7 +61,8 @@ export class Library {
   }
 
   #read(folder: string): Module | undefined {
-    const listed = (this.#workspace.list(folder) ?? []).filter(isConfiguration);
+    const all = this.#workspace.list(folder) ?? [];
+    const listed = all.filter(isConfiguration);
     // OpenTofu takes main.tofu in place of main.tf.
     const names = listed.filter(
       (name) => !/\.tf(?:\.json)?$/.test(name) || !listed.includes(name.replace(/\.tf(\.json)?$/, ".tofu$1")),
@@ -71,8 +73,18 @@ export class Library {
       if (file !== undefined) files.push({ name, file, body: this.parse(file, "configuration") });
     }
     if (files.length === 0) return undefined;
-    const module = assemble(folder, files);
-    module.incomplete ||= files.length < names.length;
+    const module = assemble(folder, all, files);
+    module.incomplete ||= files.length < names.length || module.repeated.length > 0;
+    for (const block of module.repeated)
+      this.#workspace.note(
+        headerOf(block),
+        "this block is not checked: an earlier one in its folder has the same name",
+      );
+    for (const variable of module.variables.values()) {
+      const secret = variable.body.attributes.get("default");
+      if (secret !== undefined && isSensitive(variable))
+        this.#workspace.conceal(spanIn(secret.file ?? variable.file, secret.value));
+    }
     return module;
   }
 }

@@ -10,6 +10,8 @@ export interface Local extends Argument {
 /** What the files of one folder declare, by the names that expressions use. */
 export interface Module {
   readonly folder: string;
+  /** Everything in the folder. */
+  readonly names: readonly string[];
   readonly variables: Map<string, Declaration>;
   readonly locals: Map<string, Local>;
   readonly outputs: Map<string, Declaration>;
@@ -20,6 +22,8 @@ export interface Module {
   readonly providers: Map<string, Declaration>;
   /** The `backend` or `cloud` block. */
   backend?: Declaration;
+  /** Blocks whose name an earlier one has. Terraform refuses them, so the files are alternatives or samples. */
+  readonly repeated: Declaration[];
   /** Some of it could not be read. */
   incomplete: boolean;
 }
@@ -58,7 +62,8 @@ function placeOf(module: Module, block: Declaration): [Map<string, Declaration>,
 function declare(module: Module, block: Declaration, overrides: boolean): void {
   const { file, body } = block;
   if (block.type === "locals") {
-    for (const [name, argument] of body.attributes) module.locals.set(name, { ...argument, file });
+    for (const { name, value, start, end } of body.attributes.values())
+      module.locals.set(name, { name, value, start, end, file });
   } else if (block.type === "terraform") {
     const backend = body.blocks.find(({ type }) => type === "backend" || type === "cloud");
     if (backend !== undefined) module.backend = { ...backend, file };
@@ -69,13 +74,14 @@ function declare(module: Module, block: Declaration, overrides: boolean): void {
   const earlier = declarations.get(name);
   if (earlier === undefined) declarations.set(name, block);
   else if (overrides) declarations.set(name, overridden(earlier, block));
-  // Terraform refuses a name that is declared twice, so these files are alternatives or samples.
-  else module.incomplete = true;
+  else module.repeated.push(block);
 }
 
-export function assemble(folder: string, files: readonly ModuleFile[]): Module {
+export function assemble(folder: string, names: readonly string[], files: readonly ModuleFile[]): Module {
   const module: Module = {
     folder,
+    names,
+    repeated: [],
     variables: new Map(),
     locals: new Map(),
     outputs: new Map(),
@@ -87,7 +93,8 @@ export function assemble(folder: string, files: readonly ModuleFile[]): Module {
   for (const overrides of [false, true]) {
     for (const { name, file, body } of files) {
       if (isOverride(name) !== overrides) continue;
-      for (const block of body.blocks) declare(module, { ...block, file }, overrides);
+      for (const { type, labels, start, headerEnd, end, body: inner } of body.blocks)
+        declare(module, { type, labels, start, headerEnd, end, body: inner, file }, overrides);
     }
   }
   return module;

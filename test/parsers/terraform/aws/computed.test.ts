@@ -56,6 +56,16 @@ test.each([
     "arn:aws:iam::111122223333:role/‹path›ci",
   ],
   ['data "aws_caller_identity" "x" {}', "data.aws_caller_identity.x.account_id", "111122223333"],
+  [
+    'data "aws_iam_policy" "x" { name = "AWSLambdaRole" }',
+    "data.aws_iam_policy.x.arn",
+    "arn:aws:iam::aws:policy/service-role/AWSLambdaRole",
+  ],
+  [
+    'data "aws_iam_policy" "x" { name = "ours" }',
+    "data.aws_iam_policy.x.arn",
+    "arn:aws:iam::111122223333:policy/‹path›ours",
+  ],
   ['data "aws_region" "x" {}', "data.aws_region.x.name", "eu-west-1"],
   [
     'data "aws_service_principal" "x" { service_name = "s3" }',

@@ -51,7 +51,18 @@ test.each<[string, Files, string[]]>([
     { "main.tf": BACKEND + ROOT, "a.tfvars": 'size = "l"', "b.tfvars": 'stage = "prod"' },
     ["l", "default?"],
   ],
-  ["a sample", { "main.tf": BACKEND + ROOT, "example.tfvars": 'size = "l"' }, ["default"]],
+  ["a sample", { "main.tf": BACKEND + ROOT, "terraform.tfvars.example": 'size = "l"' }, ["default?"]],
+  [
+    "a file that git ignores",
+    { "main.tf": BACKEND + ROOT, ".gitignore": "*.tfvars", "terraform.tfvars": 'size = "l"' },
+    ["default?"],
+  ],
+  ["a backend's settings", { "main.tf": BACKEND + ROOT, "backend.tfvars": 'size = "l"' }, ["default"]],
+  [
+    "an automatic value that every environment replaces",
+    { "main.tf": ROOT, "terraform.tfvars": 'size = "s"', "prod.tfvars": 'size = "l"' },
+    ["s", "l"],
+  ],
   [
     "a file elsewhere that is named after the root",
     { "stacks/app/main.tf": BACKEND + ROOT, "vars/prod/app.tfvars": 'size = "l"' },

@@ -1,0 +1,105 @@
+import { posix } from "node:path";
+import type { Workspace } from "../../../source/workspace.ts";
+import { append } from "../../../value/group.ts";
+import type { SourceFile } from "../../../value/span.ts";
+import { isDownloaded } from "../module/library.ts";
+import type { Library } from "../module/library.ts";
+import type { Module } from "../module/module.ts";
+import type { Contents } from "../module/section.ts";
+
+export interface VarFile {
+  /** Where it is listed, which for a link differs from `file.path`. */
+  readonly path: string;
+  readonly file: SourceFile;
+  readonly body: Contents;
+  /** Only its name and content suggest that it is meant for the root. */
+  readonly isGuessed?: boolean;
+}
+
+/** The variable files that may concern one root. */
+export interface Candidates {
+  /** What Terraform loads unasked, in its order. */
+  readonly automatic: readonly VarFile[];
+  /** The others in the root's folder, or in folders below it that hold no module. */
+  readonly own: readonly VarFile[];
+  /** Those that lie in no module's folder, under a folder that also holds the root. */
+  readonly apart: readonly VarFile[];
+  /** The variables that samples and files ignored by git set: their real values are not in the repository. */
+  readonly elsewhere: readonly string[];
+}
+
+const VAR_FILE = /\.tfvars(?:\.json)?$/;
+const AUTOMATIC = /(?:^terraform|\.auto)\.tfvars(?:\.json)?$/;
+const SAMPLE = /(?:^|[._/-])(?:examples?|samples?|templates?)(?:[._/-]|$)/i;
+const BACKEND = /(?:^|[._/-])backends?(?:[._/-]|$)/i;
+const SETTING = /^\s*"?([\w-]+)"?\s*[=:]/gm;
+
+export const namesIn = ({ body }: VarFile): string[] => [...body.attributes.keys()];
+
+function ancestors(path: string): string[] {
+  const parent = posix.dirname(path);
+  return parent === path ? [] : [parent, ...ancestors(parent)];
+}
+
+/** Sorts a run's variable files by the modules near them. */
+export class VarFiles {
+  readonly #workspace: Workspace;
+  readonly #library: Library;
+  readonly #own = new Map<string, string[]>();
+  readonly #apart = new Map<string, string[]>();
+
+  constructor(workspace: Workspace, library: Library, modules: readonly Module[]) {
+    this.#workspace = workspace;
+    this.#library = library;
+    const paths = workspace.files.filter((path) => VAR_FILE.test(path) && !isDownloaded(path));
+    if (paths.length === 0) return;
+    // A folder of shared variable declarations deploys nothing, and so owns no file.
+    const deploying = modules.filter(
+      ({ resources, calls, outputs }) => resources.size + calls.size + outputs.size > 0,
+    );
+    const homes = new Set(deploying.map(({ folder }) => folder));
+    const above = new Set([...homes].flatMap(ancestors));
+    for (const path of paths) {
+      const home = ancestors(path).find((folder) => homes.has(folder) || above.has(folder)) ?? "";
+      append(homes.has(home) ? this.#own : this.#apart, home, path);
+    }
+  }
+
+  read(paths: readonly string[]): VarFile[] {
+    return paths.flatMap((path) => {
+      const file = this.#workspace.read(path);
+      return file === undefined ? [] : [{ path, file, body: this.#library.parse(file, "variables") }];
+    });
+  }
+
+  for({ folder, variables, names }: Module): Candidates {
+    const listed = this.#own.get(folder) ?? [];
+    const loaded = listed.filter(
+      (path) => posix.dirname(path) === folder && AUTOMATIC.test(posix.basename(path)),
+    );
+    const others = listed.filter((path) => !loaded.includes(path));
+    const repository = this.#workspace.rootOf(folder);
+    const apart = ancestors(folder).flatMap((home) =>
+      home.length < repository.length ? [] : (this.#apart.get(home) ?? []),
+    );
+
+    const is = (pattern: RegExp, path: string): boolean => pattern.test(posix.relative(folder, path));
+    const inputs = (paths: readonly string[]): VarFile[] =>
+      this.read(paths.filter((path) => !is(SAMPLE, path) && !is(BACKEND, path))).filter(
+        (each) => each.body.incomplete || namesIn(each).some((name) => variables.has(name)),
+      );
+    const unlisted = names
+      .filter((name) => name.includes(".tfvars"))
+      .map((name) => `${folder}/${name}`)
+      .filter((path) => !listed.includes(path));
+    const isAuto = (path: string): number => Number(posix.basename(path).includes(".auto."));
+    return {
+      automatic: this.read(loaded.toSorted((left, right) => isAuto(left) - isAuto(right))),
+      own: inputs(others),
+      apart: inputs(apart),
+      elsewhere: [...unlisted, ...others.filter((path) => is(SAMPLE, path))].flatMap((path) =>
+        Array.from(this.#workspace.read(path)?.text.matchAll(SETTING) ?? [], ([, name = ""]) => name),
+      ),
+    };
+  }
+}
