@@ -44,6 +44,7 @@ export function nameOf(site: Site): string {
 }
 
 export function areAlternatives(first: Deployment, second: Deployment): boolean {
-  if (first.root === second.root) return first.id !== second.id;
+  // One folder may hold both a Terraform root and manifests, which are deployed together.
+  if (first.root === second.root) return first.kind === second.kind && first.id !== second.id;
   return first.twins?.has(second.root) === true || second.twins?.has(first.root) === true;
 }
