@@ -6,6 +6,8 @@ const { bundle, load } = require("./load.cjs");
 if (existsSync(bundle)) load();
 else {
   console.error("iam-lint: this copy was never built, as happens when npm runs with ignore-scripts.");
-  console.error(`Allow scripts and install it again, or install a tarball made by "npm pack". It lies in ${dirname(__dirname)}.`);
+  console.error(
+    `Allow scripts and install it again, or install a tarball made by "npm pack". It lies in ${dirname(__dirname)}.`,
+  );
   process.exitCode = 2;
 }

@@ -40,6 +40,20 @@ const lazyPackages = {
   },
 };
 
+/** These take milliseconds to load and few runs use them, so each loads when a name from it is first read. */
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(?:child_process|crypto|net|zlib)$/ }, ({ path }) => ({
+      path,
+      namespace: "lazy",
+    }));
+    bundler.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => ({
+      contents: `module.exports = Object.create(new Proxy({}, { get: (_, name) => name === "__esModule" ? false : process.getBuiltinModule("${path}")[name] }));`,
+    }));
+  },
+};
+
 function notice(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const texts = readdirSync(folder)
@@ -60,8 +74,11 @@ if (existsSync(dist)) rmSync(dist, { recursive: true });
 const main = await build({
   ...shared,
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
-  plugins: [lazyPackages],
+  plugins: [lazyPackages, lazyBuiltins],
 });
 const lazy = await build({ ...shared, entryPoints: chunks, minify: true });
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices([main, lazy]));
-spawnSync(process.execPath, ["run.cjs"], { cwd: join(root, "scripts", "warm-up"), stdio: ["ignore", "ignore", "inherit"] });
+spawnSync(process.execPath, ["run.cjs"], {
+  cwd: join(root, "scripts", "warm-up"),
+  stdio: ["ignore", "ignore", "inherit"],
+});

@@ -7,7 +7,7 @@ import type { Arguments } from "./arguments.ts";
 import { EXIT } from "./command.ts";
 import type { Command } from "./command.ts";
 import { INPUT_OPTIONS, inputOptions } from "./input.ts";
-import { complain, outputStyle, print, writeOutput } from "./terminal.ts";
+import { complain, isTerminal, outputStyle, print, writeOutput } from "./terminal.ts";
 import { updateBaseline } from "./update-baseline.ts";
 
 const FORMAT_NAMES = [...formats.keys()].join(", ");
@@ -54,7 +54,7 @@ async function run(args: Arguments): Promise<number> {
   }
 
   const options = { verbose: args.has("verbose"), failOn };
-  const seconds = process.stdout.isTTY ? process.uptime() : undefined;
+  const seconds = isTerminal("stdout") ? process.uptime() : undefined;
   print(format(outcome, { ...options, style: await outputStyle(), seconds }));
   for (const output of outputs) writeOutput(output.file, output.format(outcome, options));
   for (const failure of outcome.failures) complain(`internal failure: ${failure}`);

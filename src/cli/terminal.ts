@@ -1,25 +1,52 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { fstatSync, mkdirSync, writeFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { plural, printable } from "../report/escape.ts";
 import { colourful, PLAIN } from "../report/style.ts";
 import type { Style } from "../report/style.ts";
 import { causeOf, UsageError } from "../source/errors.ts";
 import type { Progress } from "../source/tree-workspace.ts";
-import { EXIT } from "./command.ts";
 
 const FIRST_PROGRESS_MS = 1000;
 const PROGRESS_EVERY_MS = 100;
+const FULL_PIPE_WAIT_MS = 2;
 const CLEAR_LINE = "\r\u001B[K";
 
 let nextProgress = FIRST_PROGRESS_MS;
 let isProgressShown = false;
 
-const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY && process.env.TERM !== "dumb";
+const DESCRIPTORS = { stdout: 1, stderr: 2 };
+
+/** Node's streams take milliseconds to set up, so only a terminal gets one. */
+export function isTerminal(stream: "stdout" | "stderr"): boolean {
+  return (
+    fstatSync(DESCRIPTORS[stream]).isCharacterDevice() && process[stream].isTTY && process.env.TERM !== "dumb"
+  );
+}
+
+function write(stream: "stdout" | "stderr", text: string): void {
+  if (isTerminal(stream)) {
+    process[stream].write(text);
+    return;
+  }
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length;) {
+    try {
+      done += writeSync(DESCRIPTORS[stream], bytes, done);
+    } catch (error) {
+      const code = error instanceof Error && "code" in error ? error.code : undefined;
+      // A reader that has seen enough, as `head` has, changes nothing about the result.
+      if (code === "EPIPE" || code === "EOF") return;
+      if (code === "EAGAIN") Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, FULL_PIPE_WAIT_MS);
+      else if (stream === "stderr") return;
+      else throw new UsageError(`cannot write the output: ${causeOf(error)}`);
+    }
+  }
+}
 
 export function showProgress({ stage, filesRead }: Progress): void {
   const now = process.uptime() * 1000;
   if (now < nextProgress) return;
-  nextProgress = isTerminal(process.stderr) ? now + PROGRESS_EVERY_MS : Infinity;
+  nextProgress = isTerminal("stderr") ? now + PROGRESS_EVERY_MS : Infinity;
   if (nextProgress === Infinity) return;
   isProgressShown = true;
   process.stderr.write(
@@ -35,18 +62,12 @@ function clearProgress(): void {
 /** Writes a line to standard error. */
 export function complain(message: string): void {
   clearProgress();
-  process.stderr.once("error", () => undefined).write(`iam-lint: ${printable(message)}\n`);
+  write("stderr", `iam-lint: ${printable(message)}\n`);
 }
 
 export function print(text: string): void {
   clearProgress();
-  process.stdout.once("error", (error: NodeJS.ErrnoException) => {
-    // A reader that has seen enough, as `head` has, changes nothing about the result.
-    if (error.code === "EPIPE") return;
-    complain(`cannot write the output: ${causeOf(error)}`);
-    process.exit(EXIT.trouble);
-  });
-  process.stdout.write(text);
+  write("stdout", text);
 }
 
 export function writeOutput(path: string, text: string): void {
@@ -61,6 +82,6 @@ export function writeOutput(path: string, text: string): void {
 /** Colour on a terminal, or where FORCE_COLOR asks for it. NO_COLOR beats both. */
 export async function outputStyle(): Promise<Style> {
   const { NO_COLOR = "", FORCE_COLOR = "" } = process.env;
-  const isWanted = FORCE_COLOR === "" ? isTerminal(process.stdout) : !["0", "false"].includes(FORCE_COLOR);
+  const isWanted = FORCE_COLOR === "" ? isTerminal("stdout") : !["0", "false"].includes(FORCE_COLOR);
   return isWanted && NO_COLOR === "" ? colourful() : PLAIN;
 }
