@@ -6,7 +6,7 @@ import { holesOf, text } from "../../../value/text.ts";
 import { not } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
 import { bool, num, unknown } from "../../../value/value.ts";
-import type { Value } from "../../../value/value.ts";
+import type { Single, Value } from "../../../value/value.ts";
 import type { Conditional, Expression, Literal } from "../hcl/tree.ts";
 import { evaluateCall } from "./call.ts";
 import { evaluateFor, evaluateObject, evaluateTuple } from "./collections.ts";
@@ -36,12 +36,20 @@ function evaluateNode(expression: Expression, context: Context): Value {
 
 /** What is written nowhere, such as a computed attribute, is placed at the expression that asks for it. */
 function placed(value: Value, span: Span): Value {
-  if (value.kind !== "choice") return at(value, value.span ?? span);
+  if (value.kind !== "choice") return placedSingle(value, span);
   const options = value.options.map(({ guard, value: option }) => ({
     guard,
-    value: at(option, option.span ?? span),
+    value: placedSingle(option, span),
   }));
   return { ...value, options, span: value.span ?? span };
+}
+
+function placedSingle(value: Single, span: Span): Single {
+  if (value.span !== undefined) return value;
+  // `at` is many times slower than a spread, and only needed for what may have lazy fields.
+  return value.kind === "dict" || (value.kind === "text" && "decoded" in value)
+    ? at(value, span)
+    : { ...value, span };
 }
 
 function compute(expression: Expression, context: Context): Value {

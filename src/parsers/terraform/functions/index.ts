@@ -1,3 +1,4 @@
+import { ARNS } from "./arns.ts";
 import type { Builtin } from "./builtin.ts";
 import { BYTES } from "./bytes.ts";
 import { COMBINING } from "./combining.ts";
@@ -16,6 +17,7 @@ import { TIMES } from "./times.ts";
 
 const BUILTINS = new Map(
   [
+    ARNS,
     BYTES,
     COMBINING,
     CONVERSIONS,
@@ -33,7 +35,7 @@ const BUILTINS = new Map(
   ].flatMap((family) => Object.entries(family)),
 );
 
-/** Undefined for a provider's function, and for one whose result differs between runs, such as `timestamp`. */
+/** Undefined for another provider's function, and for one whose result differs between runs, such as `timestamp`. */
 export function findBuiltin(name: string): Builtin | undefined {
   return BUILTINS.get(name);
 }

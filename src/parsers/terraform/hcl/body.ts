@@ -13,7 +13,7 @@ import {
   type Scanner,
 } from "./scanner.ts";
 import { readQuoted } from "./template.ts";
-import type { Attribute, Block, Body, SyntaxProblem } from "./tree.ts";
+import type { Attribute, Block, Body, Expression, SyntaxProblem } from "./tree.ts";
 
 /** Past this many, the text is not HCL, and reading on would only cost time. */
 const MAX_PROBLEMS = 20;
@@ -56,19 +56,36 @@ function readItem(scanner: Scanner, body: OpenBody, problems: SyntaxProblem[]): 
   const start = scanner.position;
   const name = readWord(scanner, "an argument or a block");
   const nameEnd = scanner.position;
+  const earlier = body.attributes.get(name);
   if (!scanner.take(EQUALS)) {
     body.blocks.push(readBlock(scanner, name, start, nameEnd, problems));
-  } else if (body.attributes.has(name)) {
-    readExpression(scanner);
-    body.incomplete = true;
-    if (problems.length < MAX_PROBLEMS) {
-      problems.push({ message: `the argument ${JSON.stringify(name)} is set twice`, start, end: nameEnd });
-    }
-  } else {
+  } else if (earlier === undefined) {
     readAttribute(scanner, name, start, body.attributes);
+  } else {
+    const value = joinBlocks(earlier.value, readExpression(scanner));
+    if (value !== undefined && scanner.depth > 0) {
+      body.attributes.set(name, { ...earlier, value, end: value.end });
+    } else {
+      body.incomplete = true;
+      const message = `the argument ${JSON.stringify(name)} is set twice`;
+      if (problems.length < MAX_PROBLEMS) problems.push({ message, start, end: nameEnd });
+    }
   }
   // Terraform 0.11 allows a comma after an item.
   scanner.take(COMMA);
+}
+
+/** Terraform 0.11 repeats `name = { … }` to give several blocks, which is a list of objects. */
+function joinBlocks(earlier: Expression, next: Expression): Expression | undefined {
+  // Only a list that was joined here has no bracket before its first item.
+  const isJoined = earlier.kind === "tuple" && earlier.items[0]?.start === earlier.start;
+  if (next.kind !== "object" || (earlier.kind !== "object" && !isJoined)) return undefined;
+  return {
+    kind: "tuple",
+    items: isJoined ? earlier.items.concat(next) : [earlier, next],
+    start: earlier.start,
+    end: next.end,
+  };
 }
 
 function readAttribute(scanner: Scanner, name: string, start: number, into: Map<string, Attribute>): void {

@@ -45,6 +45,12 @@ describe("what stays known", () => {
     ['trimspace(" ${u}\\n")', "‹u›"],
     ['coalesce(null, "a${u}", "b")', "a‹u›"],
     ['concat(["a"], u)[0]', "a"],
+    ['provider::aws::arn_build("aws", "iam", "", account, "root")', "arn:aws:iam::‹account›:root"],
+    ['provider::aws::arn_parse("arn:aws:iam::${account}:root").account_id == account', true],
+    [
+      'provider::aws::trim_iam_role_path("arn:aws:iam::${account}:role/a/b/c")',
+      "arn:aws:iam::‹account›:role/c",
+    ],
     ['length(concat(["a"], u)) > 0', true],
     ['contains(concat(u, ["a"]), "a")', true],
     ['[for x in concat(["a"], u) : upper(x)]', ["A", "…"]],

@@ -45,6 +45,6 @@ test("the recorded answers cover every function that has a fixed result", () => 
   expect(functions.filter((name) => !new RegExp(`\\b${name}\\(`).test(expressions))).toEqual(ALWAYS_UNKNOWN);
 });
 
-test.each([...ALWAYS_UNKNOWN, "provider::aws::arn_parse", "toString"])("%s() is unknown", (name) => {
+test.each([...ALWAYS_UNKNOWN, "provider::time::rfc3339_parse", "toString"])("%s() is unknown", (name) => {
   expect(answerTo(`${name}("a")`)).toEqual({ value: "?" });
 });

@@ -63,6 +63,13 @@ describe("structure", () => {
     expect(messages("a = 1\na = 2")).toEqual(['the argument "a" is set twice']);
   });
 
+  test("joins Terraform 0.11's repeated objects into a list", () => {
+    const { body, problems } = parseHcl("b {\n tag = { k = 1 }\n tag = { k = 2 }\n tag = { k = 3 }\n}");
+    const { items } = body.blocks[0].body.attributes.get("tag").value;
+    expect(problems).toEqual([]);
+    expect(items.map(({ entries }) => entries[0].value.value)).toEqual([1, 2, 3]);
+  });
+
   test("reads non-ASCII names", () => {
     expect([...parseHcl("größe = 1\n名前 = 2").body.attributes.keys()]).toEqual(["größe", "名前"]);
   });
