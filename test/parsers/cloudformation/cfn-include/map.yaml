@@ -1,0 +1,7 @@
+Default: !Map [[80, 443], { Port: _, Text: "${_}" }]
+Named: !Map [[a, b], item, { "${item}Role": { Name: "role-${item}", Whole: item } }]
+IndexAndSize: !Map [[a, b], [item, i, size], "${item} ${i} of ${size}"]
+Objects: !Map [[{ Key: a }, [1]], item, { Wrapped: item }]
+Nested: !Map [[a, b], outer, { "Fn::Map": [[1, 2], inner, "${outer}${inner}"] }]
+OverSequence: !Map [!Sequence [1, 3], n, "subnet-${n}"]
+ComputedDirective: !Map [[Flatten], name, { "Fn::${name}": [[1], [2]] }]

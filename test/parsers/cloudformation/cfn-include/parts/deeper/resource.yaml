@@ -1,0 +1,1 @@
+!Sub arn:aws:s3:::${Bucket}/${team}/*

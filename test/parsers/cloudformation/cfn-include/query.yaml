@@ -1,0 +1,17 @@
+Fn::Map:
+  - - owner
+    - '"with-dash".inner'
+    - teams[0].name
+    - teams[-1]
+    - teams[*].name
+    - teams[*].accounts
+    - teams[].accounts[]
+    - teams[1:].name
+    - teams[:1]
+    - teams[?tier=='gold'].name
+    - teams[?tier != 'gold'].name | [0]
+    - regions.*.code
+    - absent.deeper
+    - owner[*]
+    - "@.owner"
+  - !Include { location: parts/teams.yaml, query: _ }
