@@ -182,7 +182,9 @@ export function join<Type extends keyof Targets>(
   const addressed =
     reference.ref && index.byAddress.get(`${reference.ref.deployment}\n${reference.ref.address}`);
   if (addressed !== undefined)
-    return [{ target: addressed, given: addressed.site.guard, assumes: [], exact: true }];
+    return [
+      { target: addressed, given: addressed.site.guard, assumes: reference.ref?.assumes ?? [], exact: true },
+    ];
 
   const wording = wordingOf(type, reference, from);
   if (wording === undefined) return [];

@@ -3,7 +3,7 @@ import { fromPieces } from "./text.ts";
 import { mergeAssumptions } from "./truth.ts";
 import type { Assumption } from "./truth.ts";
 import { isHole, lazyEntry } from "./value.ts";
-import type { Single, Text, Value } from "./value.ts";
+import type { Ref, Single, Text, Value } from "./value.ts";
 
 /** The value with some fields changed. Unlike a spread, it leaves lazy fields unevaluated. */
 export function amend<T extends Value>(value: T, changes: Partial<Value>): T {
@@ -31,6 +31,10 @@ const merge = (own: Mark, added: Mark): Mark => ({
   sensitive: own.sensitive === true || added.sensitive,
 });
 
+function markRef({ ref }: Single, { assumes }: Mark): Ref | undefined {
+  return ref && { ...ref, assumes: mergeAssumptions([ref.assumes, assumes]) };
+}
+
 function markText(value: Text, mark: Mark): Text {
   const pieces = value.pieces.length === 0 ? [{ text: "" }] : value.pieces;
   return {
@@ -38,7 +42,7 @@ function markText(value: Text, mark: Mark): Text {
       pieces.map((piece) => (isHole(piece) ? piece : { ...piece, ...merge(piece, mark) })),
       value.span,
     ),
-    ref: value.ref,
+    ref: markRef(value, mark),
     decoded: value.decoded === undefined ? undefined : marked(value.decoded, mark),
   };
 }
@@ -48,7 +52,7 @@ function markSingle(value: Single, mark: Mark): Single {
   const marks = merge(value, mark);
   if (value.kind === "list")
     return { ...value, ...marks, items: value.items.map((item) => marked(item, mark)) };
-  if (value.kind !== "dict") return { ...value, ...marks };
+  if (value.kind !== "dict") return { ...value, ...marks, ref: markRef(value, mark) };
   const entries = value.entries.map((entry) =>
     lazyEntry(entry.key, () => marked(entry.value, mark), entry.span),
   );

@@ -41,6 +41,8 @@ export interface Ref {
   readonly address: string;
   readonly type: string;
   readonly attribute: string;
+  /** What it rests on that this resource is the one meant, as against what its name rests on. */
+  readonly assumes?: readonly Assumption[] | undefined;
 }
 
 interface Marks {

@@ -10,7 +10,7 @@ export function mayHoldTemplate(path: string): boolean {
   return CANDIDATE_NAME.test(path) && !NEVER_A_TEMPLATE.test(path);
 }
 
-export function isJsonText({ text }: SourceFile): boolean {
+function isJsonText({ text }: SourceFile): boolean {
   return /^\s*(?:\/[/*]|\{(?![{%#]))/.test(text);
 }
 
@@ -21,7 +21,10 @@ export function looksLikeTemplate(file: SourceFile): boolean {
   if (!/AWSTemplateFormatVersion|\b(?:AWS|Custom|Fn)::[A-Z]|!Include\b/.test(text)) return false;
   if (isJsonText(file)) return /(?:Resources|AWSTemplateFormatVersion)["']?\s*:/.test(text);
   const margin = /^( *)[^\s#%-]/m.exec(text)?.[1] ?? "";
-  return new RegExp(`^(?:${margin})?["']?(?:Resources|AWSTemplateFormatVersion)["']? *:`, "m").test(text);
+  return new RegExp(
+    `^(?:${margin})?["']?(?:Resources|AWSTemplateFormatVersion|Fn::(?:Merge|DeepMerge|Include))["']? *:`,
+    "m",
+  ).test(text);
 }
 
 /** Whether a template may declare something that is wanted, itself or through another file. */

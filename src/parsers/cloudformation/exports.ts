@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import { asText } from "../../value/access.ts";
-import { mapChoice, oneOf } from "../../value/choice.ts";
+import { oneOf } from "../../value/choice.ts";
 import { equals } from "../../value/compare.ts";
 import { decide } from "../../value/decide.ts";
 import { append } from "../../value/group.ts";
 import { marked } from "../../value/marks.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
-import { concat, HOLE_MARK, outline, show } from "../../value/text.ts";
+import { HOLE_MARK, outline, show } from "../../value/text.ts";
 import type { Assumption } from "../../value/truth.ts";
 import { hole, identityOf, unknown } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
@@ -39,11 +39,17 @@ function sharedFolders(first: string, second: string): number {
   return differs < 0 ? left.length : differs;
 }
 
-/** Keeps assumptions on a text that is all holes, too. */
-function resting(value: Value, assumes: readonly Assumption[]): Value {
-  if (assumes.length === 0) return value;
-  return mapChoice(value, (single) =>
-    marked(single.kind === "text" ? { ...single, pieces: concat([single, ""]).pieces } : single, { assumes }),
+/** Literal characters that a name with holes needs before it is taken to mean a particular export. */
+const DISTINCTIVE = 6;
+
+/** Whether the names are equal if their holes are, or if one's holes spell the rest of the other. */
+function resemble(first: Text, second: Text): boolean {
+  const [left, right] = [provenOutline(first), provenOutline(second)];
+  if ([left, right].some((name) => name.replaceAll(HOLE_MARK, "").length < DISTINCTIVE)) return false;
+  if (first.literal !== undefined && second.literal !== undefined) return false;
+  return (
+    left === right ||
+    (left.includes(HOLE_MARK) !== right.includes(HOLE_MARK) && equals(first, second) !== false)
   );
 }
 
@@ -78,7 +84,7 @@ export class Exports {
     return this.#byEnd.get(end) ?? [];
   }
 
-  /** Those of equal name; failing that, those whose name is equal if the holes in both are. */
+  /** Those of equal name; failing that, those that resemble it, which the files only suggest. */
   #matches(name: Text, span: Span | undefined, importer: Stack): Match[] {
     const { account, deployment } = importer.setting;
     const candidates = (endOf(name) === "" ? [] : this.#endingIn(endOf(name))).filter(
@@ -93,8 +99,7 @@ export class Exports {
     });
     if (equal.length > 0) return equal;
     return candidates
-      .filter((candidate) => name.literal !== "" && provenOutline(candidate.name) === provenOutline(name))
-      .filter((candidate) => candidate.name.literal === undefined || name.literal === undefined)
+      .filter((candidate) => resemble(candidate.name, name))
       .map((candidate) => {
         const message = `the import ${show(name)} comes from ${posix.basename(candidate.stack.template.file.path)}`;
         return {
@@ -116,7 +121,7 @@ export class Exports {
     );
     const values = matches
       .filter((match) => nearness(match) === best)
-      .map(({ stack, output, assumes }) => resting(stack.output(output) ?? missing, assumes));
+      .map(({ stack, output, assumes }) => marked(stack.output(output) ?? missing, { assumes }));
     return values.length === 0 ? missing : oneOf(values, `which stack gives ${label}`, span);
   }
 }

@@ -6,14 +6,15 @@ import { written, writtenItems, writtenString } from "./syntax.ts";
 const KNOWN_TRANSFORM =
   /^AWS::(?:Serverless|LanguageExtensions|Include|SecretsManager|CodeDeployBlueGreen|ServiceCatalog)/;
 
+const UNRENDERED =
+  "it is a CloudFormation template that another tool renders first; pipe the rendered template to `iam-lint - .`";
+const JINJA_NAME = /\.(?:j2|jinja2?)(?:\.|$)/i;
+
 /** Why a file that is not valid YAML or JSON is another tool's input, not a broken template. */
 export function whyUnrendered({ path, text }: SourceFile): string | undefined {
   const isRendered =
-    /\.(?:j2|jinja2?)(?:\.|$)/i.test(path) ||
-    /\{%|<%|\{\{(?!resolve:)|^[ \t]*%\{|^[ \t]*#(?:foreach|if) ?\(/m.test(text);
-  return isRendered
-    ? "it is a CloudFormation template that another tool renders first; pipe the rendered template to `iam-lint - .`"
-    : undefined;
+    JINJA_NAME.test(path) || /\{%|<%|\{\{(?!resolve:)|^[ \t]*%\{|^[ \t]*#(?:foreach|if) ?\(/m.test(text);
+  return isRendered ? UNRENDERED : undefined;
 }
 
 export function whyServerlessFramework({ path, text }: SourceFile): string | undefined {
@@ -25,7 +26,9 @@ export function whyServerlessFramework({ path, text }: SourceFile): string | und
 }
 
 /** Why what is deployed may differ anywhere from the template as written. */
-export function whyRewritten(body: Value): string | undefined {
+export function whyRewritten(body: Value, { path, text }: SourceFile): string | undefined {
+  // Jinja's branches can hide in comments and block scalars, and the file then parses with all of them.
+  if (JINJA_NAME.test(path) ? text.includes("{%") : /^[ \t]*#[ \t]*\{%/m.test(text)) return UNRENDERED;
   const isOrgFormation =
     writtenString(body, "AWSTemplateFormatVersion")?.endsWith("-OC") === true ||
     ["Organization", "OrganizationBindings", "DefaultOrganizationBinding"].some(

@@ -1,6 +1,7 @@
-import { asText } from "../../value/access.ts";
+import { asText, entryOf } from "../../value/access.ts";
 import { choice, mapChoice } from "../../value/choice.ts";
 import { equals } from "../../value/compare.ts";
+
 import { limits } from "../../value/limits.ts";
 import { marked } from "../../value/marks.ts";
 import type { Span } from "../../value/span.ts";
@@ -13,7 +14,7 @@ type Rest = (found: Value) => Value;
 
 /** With a key that is unknown, each entry under the guard that it is the one. */
 function amongAll(map: Dict, key: Text, rest: Rest, fallback: Value | undefined, missing: Value): Value {
-  if (map.open !== undefined || map.entries.length >= limits.choices) return missing;
+  if (map.open !== undefined) return missing;
   const options = map.entries
     .map((entry) => ({ guard: equals(key, entry.key), value: rest(entry.value) }))
     .filter(({ guard }) => guard !== false);
@@ -23,6 +24,7 @@ function amongAll(map: Dict, key: Text, rest: Rest, fallback: Value | undefined,
     value.kind === "text" && value.assumes === undefined ? identityOf(value) : value,
   );
   if (new Set(identities).size === 1) return otherwise;
+  if (options.length >= limits.choices) return missing;
   return choice(
     [...options, { guard: not(any(options.map(({ guard }) => guard))), value: otherwise }],
     missing.span,
@@ -45,7 +47,7 @@ export function findInMap(
       holesOf(key)[0]?.label ?? `the mapping of ${key.sensitive === true ? "a key" : key.literal}`;
     const missing = unknown(hole(label), span);
     if (key.literal === undefined) return amongAll(map, key, rest, fallback, missing);
-    const found = map.entries.find((entry) => entry.key.literal === key.literal)?.value;
+    const found = entryOf(map, key.literal)?.value;
     const otherwise = map.open === undefined ? (fallback ?? missing) : missing;
     return marked(found === undefined ? otherwise : rest(found), { assumes: key.assumes });
   });

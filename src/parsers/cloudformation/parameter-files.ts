@@ -55,6 +55,16 @@ export function readParameterFile(file: SourceFile): ParameterFile | undefined {
   return { file, values: dict(entries, values?.span), target: writtenString(document, "template-file-path") };
 }
 
+const FOLDERS_UP = 3;
+
+/** A look at the text, to spare parsing the templates that the file cannot be for. */
+export function mayBeFor({ file, values }: ParameterFile, template: SourceFile): boolean {
+  const top = file.path.split("/").slice(0, -FOLDERS_UP).join("/");
+  return (
+    template.path.startsWith(top) && values.entries.every(({ key }) => template.text.includes(outline(key)))
+  );
+}
+
 const wordsOf = (path: string): string[] => path.toLowerCase().split(/[^a-z\d]+/);
 
 /** The one template that declares all the file's keys, beside the file or at most two folders up. */
@@ -71,7 +81,7 @@ function ownerOf(
     values.entries.every(({ key }) => written(body, "Parameters", key.literal ?? "") !== undefined),
   );
   let folder = file.path;
-  for (let level = 0; level < 3 && folder !== root; level += 1) {
+  for (let level = 0; level < FOLDERS_UP && folder !== root; level += 1) {
     folder = posix.dirname(folder);
     const prefix = `${folder}/`;
     const below = fitting.filter(({ file: { path } }) => path.startsWith(prefix));

@@ -71,12 +71,13 @@ function ungiven(name: string, definition: Value, areAll: boolean, scope: Scope)
   )
     return unknown(hole(label, id));
   const span = written(definition, "AllowedValues")?.span;
-  const isAllowed = suggested([{ id, message: `${label} has one of its allowed values`, span }]);
+  const assumes = [{ id, message: `${label} has one of its allowed values`, span }];
+  const isAllowed = suggested(assumes);
   return choice([
     {
       guard: isAllowed,
       value: oneOf(
-        allowed.map((value) => scope.evaluate(value, scope)),
+        allowed.map((value) => marked(scope.evaluate(value, scope), { assumes })),
         label,
       ),
     },

@@ -18,6 +18,7 @@ import { declarationsOf, dependenciesOf } from "./declarations.ts";
 import type { Declaration } from "./declarations.ts";
 import { evaluate } from "./evaluate.ts";
 import { unroll } from "./for-each.ts";
+import { Once } from "./once.ts";
 import { concealSecrets, parameterValue } from "./parameters.ts";
 import type { Inputs } from "./parameters.ts";
 import { expandSam } from "./sam/expand.ts";
@@ -43,30 +44,6 @@ interface Parent {
   readonly guard: Truth;
 }
 
-const PENDING = Symbol("pending");
-let depth = 0;
-
-/** Computes once. What depends on itself, or on too long a chain, gets `otherwise`. */
-function once<T>(
-  known: Map<string, T | typeof PENDING>,
-  key: string,
-  compute: () => T,
-  otherwise: () => T,
-): T {
-  const before = known.get(key);
-  if (before === PENDING || (before === undefined && depth >= limits.nesting)) return otherwise();
-  if (before !== undefined) return before;
-  known.set(key, PENDING);
-  depth += 1;
-  try {
-    const result = compute();
-    known.set(key, result);
-    return result;
-  } finally {
-    depth -= 1;
-  }
-}
-
 /** One template with one set of inputs. Everything in it is evaluated on demand. */
 export class Stack implements Names {
   readonly id: string;
@@ -80,9 +57,9 @@ export class Stack implements Names {
   readonly #prefix: string;
   /** Every stack under the same root. */
   readonly #family: Stack[];
-  readonly #values = new Map<string, Value | typeof PENDING>();
-  readonly #truths = new Map<string, Truth | typeof PENDING>();
-  readonly #sections = new Map<string, ReadonlyMap<string | undefined, Guarded<Entry>> | typeof PENDING>();
+  readonly #values = new Once<Value>();
+  readonly #truths = new Once<Truth>();
+  readonly #sections = new Once<ReadonlyMap<string | undefined, Guarded<Entry>>>();
   readonly #resources = new Map<string, Resource>();
   readonly #children = new Map<string, Stack | undefined>();
   #declarations: ReadonlyMap<string, Declaration> | undefined;
@@ -118,8 +95,7 @@ export class Stack implements Names {
   /** The entries of `Conditions` or `Outputs`, with loops unrolled. */
   section(name: string): ReadonlyMap<string | undefined, Guarded<Entry>> {
     const entries = (): Guarded<Entry>[] => unroll(writtenEntries(this.template.body, name), this.scope);
-    return once(
-      this.#sections,
+    return this.#sections.get(
       name,
       () => new Map(entries().map((entry) => [entry.value.key.literal, entry])),
       () => new Map(),
@@ -127,7 +103,7 @@ export class Stack implements Names {
   }
 
   #value(key: string, compute: () => Value): Value {
-    return once(this.#values, key, compute, () => unknown(`${key}, which depends on itself`));
+    return this.#values.get(key, compute, () => unknown(`${key}, which depends on itself`));
   }
 
   #pseudo(name: string): Value | undefined {
@@ -164,7 +140,7 @@ export class Stack implements Names {
     const definition = this.section("Conditions").get(name)?.value.value;
     return definition === undefined
       ? undefinedOne()
-      : once(this.#truths, name, () => truthOf(definition, this.scope), undefinedOne);
+      : this.#truths.get(name, () => truthOf(definition, this.scope), undefinedOne);
   }
 
   mappings(): Value | undefined {

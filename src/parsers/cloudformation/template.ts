@@ -9,6 +9,8 @@ import type { Value } from "../../value/value.ts";
 import { longForm, writtenString } from "./syntax.ts";
 
 export interface Template {
+  /** Unique in a run, though a file may hold several. */
+  readonly id: string;
   readonly file: SourceFile;
   /** As written, with what it includes in place. */
   readonly body: Value;

@@ -55,12 +55,12 @@ export class Templates {
       if (reason === undefined) workspace.fail(problem.span ?? lineSpan(file, 1), problem.message);
       else workspace.skip(file.path, reason);
     }
-    return documents.flatMap((document) => {
-      const keys = ["Resources", "AWSTemplateFormatVersion", "Fn::Merge", "Fn::DeepMerge"];
+    return documents.flatMap((document, index) => {
+      const keys = ["Resources", "AWSTemplateFormatVersion", "Fn::Merge", "Fn::DeepMerge", "Fn::Include"];
       if (keys.every((key) => written(document, key) === undefined)) return [];
       const body = expandIncludes(document, file, workspace, this.included);
       const resources = written(body, "Resources");
-      const reason = whyRewritten(body);
+      const reason = whyRewritten(body, file);
       if (reason !== undefined) workspace.skip(file.path, reason);
       if (reason !== undefined || resources === undefined || resources.kind === "list") return [];
       workspace.used(file);
@@ -71,7 +71,9 @@ export class Templates {
         writtenEntries(resources).some(
           ({ value }) => written(value, "Type")?.kind !== "text" && value.kind !== "list",
         );
-      return [{ file, body, isPartial }];
+      return [
+        { id: `cloudformation:${file.path}${index === 0 ? "" : `#${index + 1}`}`, file, body, isPartial },
+      ];
     });
   }
 }

@@ -99,6 +99,11 @@ describe("imports", () => {
       ).toEqual(["warning service-not-trusted"]),
   );
 
+  test("stacks that are linked by one share their account", () => {
+    const { at } = resourcesIn({ "a.yaml": exporter("shared-role"), "b.yaml": importer("shared-role") });
+    expect(at("Run").account).toEqual(at("Role").account);
+  });
+
   test("another name, or a second exporter that fits, gives nothing", () => {
     expect(levels({ "a.yaml": exporter("other-role"), "b.yaml": importer("shared-role") })).toEqual([]);
     expect(

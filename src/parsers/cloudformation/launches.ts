@@ -60,21 +60,25 @@ function variantsOf({ file }: Template, found: readonly ParameterFile[], workspa
   }));
 }
 
-/** `index` tells the documents of one file apart. */
+/** Templates of one `neighbourhood` share their account and region. */
 export function launchesOf(
   template: Template,
-  index: number,
   found: readonly ParameterFile[],
+  neighbourhood: string,
   workspace: Workspace,
 ): Launch[] {
   const { path } = template.file;
   const environment = cdkEnvironment(template, workspace);
   return variantsOf(template, found, workspace).map(({ name, values, account }) => {
-    const id = `cloudformation:${path}${index === 0 ? "" : `#${index + 1}`}${name === undefined ? "" : ` ${name}`}`;
+    const variant = name === undefined ? "" : ` ${name}`;
     return {
-      deployment: { id, root: path, variant: name, kind: "stack" },
-      account: account ?? environment.account ?? workspace.settings(path).account ?? unknownAccount(id),
-      region: environment.region ?? unknownRegion(id),
+      deployment: { id: template.id + variant, root: path, variant: name, kind: "stack" },
+      account:
+        account ??
+        environment.account ??
+        workspace.settings(path).account ??
+        unknownAccount(neighbourhood + variant),
+      region: environment.region ?? unknownRegion(neighbourhood + variant),
       values,
     };
   });
