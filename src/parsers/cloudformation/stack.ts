@@ -3,7 +3,8 @@ import type { Deployment } from "../../source/site.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { get } from "../../value/access.ts";
 import { oneOf } from "../../value/choice.ts";
-import { LimitError, limits } from "../../value/limits.ts";
+import { limits } from "../../value/limits.ts";
+import { lineSpan } from "../../value/span.ts";
 import type { Span } from "../../value/span.ts";
 import { concat, template } from "../../value/text.ts";
 import { and, open } from "../../value/truth.ts";
@@ -203,10 +204,12 @@ export class Stack implements Names {
       this.workspace.note(declaration.span, `the template of nested stack ${declaration.id} was not read`);
       return undefined;
     }
-    if (lineage.length > limits.templateDepth)
-      throw new LimitError(`its stacks are nested deeper than the limit of ${limits.templateDepth} levels`);
-    if (this.#family.length > limits.nestedStacks)
-      throw new LimitError(`it nests more than the limit of ${limits.nestedStacks} stacks`);
+    if (lineage.length > limits.templateDepth || this.#family.length > limits.nestedStacks) {
+      const { file } = (lineage.at(-1) ?? this).template;
+      const bounds = `${limits.templateDepth} levels or ${limits.nestedStacks} stacks`;
+      this.workspace.fail(lineSpan(file, 1), `its nested stacks go past the limit of ${bounds}`);
+      return undefined;
+    }
     const inputs: Inputs = {
       value: (name) => get(this.#evaluateProperties(declaration), "Parameters", name),
       areAll: true,
