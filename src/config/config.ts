@@ -11,7 +11,7 @@ import { text } from "../value/text.ts";
 import type { Text } from "../value/value.ts";
 import { globTest } from "./globs.ts";
 import type { PathTest } from "./globs.ts";
-import { parseConfig } from "./parse.ts";
+import { configError, parseConfig } from "./parse.ts";
 import type { ConfigFile } from "./parse.ts";
 import type { Settings } from "./settings.ts";
 
@@ -97,18 +97,32 @@ function nearestConfig(
   return undefined;
 }
 
+/** A mistyped root or variable file would silently leave a deployment unchecked. */
+function checkPaths(config: Config, tree: Tree, cwd: string): Config {
+  const { data, file, value, base } = config;
+  for (const [index, { root, varFiles }] of config.settings(base).deployments.entries()) {
+    const missing = [root, ...varFiles].findIndex((path) => tree.follow(path) === undefined);
+    if (missing < 0) continue;
+    const written = data.deployments?.[index];
+    const [key, name] = missing === 0 ? ["root", written?.root] : ["varFiles", written?.varFiles?.[missing - 1]];
+    throw configError(cwd, file, spanAt(value, "deployments", index, key), `deployments[${index}].${key}: ${name} does not exist`);
+  }
+  return config;
+}
+
 export interface ConfigSources {
   /** The files being linted. */
   readonly tree: Tree;
   /** Where configs are read from, which under `--since` is the revision. */
   readonly configTree: Tree;
+  readonly hasRevisionConfig: boolean;
   readonly scope: Scope;
   /** The path given to `--config`. */
   readonly explicit: string | undefined;
 }
 
 /** The configs of a run, innermost first. */
-export function loadConfigs({ tree, configTree, scope, explicit }: ConfigSources): Config[] {
+export function loadConfigs({ tree, configTree, scope, explicit, hasRevisionConfig }: ConfigSources): Config[] {
   const { cwd, roots, named } = scope;
   const own = roots.filter(({ purpose }) => purpose !== "context").map(({ folder }) => folder);
   const starts = new Set([
@@ -131,7 +145,9 @@ export function loadConfigs({ tree, configTree, scope, explicit }: ConfigSources
   }
   return [...byBase]
     .toSorted(([first], [second]) => second.length - first.length)
-    .map(([base, path]) => toConfig(readConfig(configTree, path, cwd), base, tree));
+    .map(([base, path]) => toConfig(readConfig(configTree, path, cwd), base, tree))
+    // A change may rename what the revision's config still names.
+    .map((config) => (hasRevisionConfig ? config : checkPaths(config, tree, cwd)));
 }
 
 /** A file outside every config's folder, such as a plan kept elsewhere, goes by that of the first path. */

@@ -70,8 +70,8 @@ export function rulesOf(_sources: Sources, _options: LoadOptions): readonly Rule
 }
 
 export function openRun(options: LoadOptions, sources: Sources = sourcesOf(options)): Run {
-  const { scope, tree, configTree, isTracked } = sources;
-  const configs = loadConfigs({ tree, configTree, scope, explicit: options.config });
+  const { scope, tree, configTree, isTracked, hasRevisionConfig = false } = sources;
+  const configs = loadConfigs({ tree, configTree, hasRevisionConfig, scope, explicit: options.config });
   const configOf = (path: string): Config | undefined => configFor(configs, scope, path);
 
   const remotes = new Map(
@@ -101,7 +101,7 @@ export function openRun(options: LoadOptions, sources: Sources = sourcesOf(optio
     workspace,
     configs,
     rules: rulesOf(sources, options),
-    hasRevisionConfig: sources.hasRevisionConfig === true,
+    hasRevisionConfig,
     configOf,
     isExcluded,
   };
