@@ -4,7 +4,7 @@ import type { Text } from "../value/value.ts";
 
 const EVERYWHERE = [
   // <CLUSTER_NAME>, <your account id>, <<region>>
-  String.raw`<{1,2}[A-Za-z][\w .:/-]{0,80}>{1,2}`,
+  String.raw`<{1,2}[A-Za-z][\w .:/()-]{0,80}>{1,2}`,
   // __TOKEN__, %TOKEN%, @@TOKEN@@, #{Token}
   String.raw`__[A-Z][A-Z0-9_]{1,60}?__|%{1,2}[A-Z][A-Z0-9_]{2,60}%{1,2}|@@\w{1,60}@@|#\{[\w:.]{1,60}\}`,
   // ACCOUNT_ID, YOUR_ROLE_NAME, REPLACE_ME

@@ -1,6 +1,7 @@
 # terraform-aws-modules/eks/aws
 
 variable "model_release" { default = 21999 }
+variable "unmodelled" {}
 variable "create" { default = true }
 variable "name" {}
 variable "kubernetes_version" { default = null }
@@ -73,8 +74,10 @@ module "cluster_role" {
   boundary         = var.iam_role_permissions_boundary
   services         = local.on_outpost ? ["eks.amazonaws.com", "ec2.amazonaws.com"] : ["eks.amazonaws.com"]
   actions          = local.has_entries ? ["sts:AssumeRole", "sts:TagSession"] : ["sts:AssumeRole"]
-  managed_policies = ["AmazonEKSClusterPolicy"]
-  policies         = var.iam_role_additional_policies
+  managed_policies = local.auto_mode ? [for name in ["Cluster", "Compute", "BlockStorage", "LoadBalancing", "Networking"] : "AmazonEKS${name}Policy"] : ["AmazonEKSClusterPolicy"]
+  # On the key that encrypts the cluster's secrets.
+  statements = [{ actions = ["kms:Encrypt", "kms:Decrypt", "kms:ListGrants", "kms:DescribeKey"], resources = [var.unmodelled] }]
+  policies   = var.iam_role_additional_policies
 }
 
 module "auto_mode_node_role" {
@@ -240,6 +243,7 @@ module "self_managed_node_group" {
 module "fargate_profile" {
   source                        = "terraform-aws-modules/eks/aws//modules/fargate-profile"
   for_each                      = var.create && var.fargate_profiles != null ? { for key, group in var.fargate_profiles : key => merge(var.fargate_profile_defaults, group) } : {}
+  model_release                 = var.model_release
   cluster_name                  = aws_eks_cluster.this[0].name
   create                        = try(each.value.create, null) != false
   name                          = try(coalesce(each.value.name), each.key)
@@ -273,5 +277,4 @@ output "self_managed_node_groups" { value = module.self_managed_node_group }
 output "fargate_profiles" { value = module.fargate_profile }
 
 # The cluster's name until version 19, and since then set only on Outposts.
-variable "unmodelled" {}
 output "cluster_id" { value = var.model_release < 19000 ? try(aws_eks_cluster.this[0].name, "") : var.unmodelled }

@@ -12,6 +12,15 @@ variable "iam_role_additional_policies" { default = {} }
 variable "iam_role_policy_statements" { default = null }
 variable "iam_role_attach_cni_policy" { default = true }
 variable "create_iam_role" { default = true }
+variable "model_release" { default = 21999 }
+
+data "aws_partition" "current" {}
+data "aws_region" "current" {}
+data "aws_caller_identity" "current" {}
+
+locals {
+  eks = "arn:${data.aws_partition.current.partition}:eks:${data.aws_region.current.name}:${data.aws_caller_identity.current.account_id}"
+}
 
 module "role" {
   source           = "model::node-role"
@@ -21,6 +30,7 @@ module "role" {
   path             = var.iam_role_path
   boundary         = var.iam_role_permissions_boundary
   services         = ["eks-fargate-pods.amazonaws.com"]
+  source_arn       = var.model_release < 20011 ? null : "${local.eks}:fargateprofile/${var.cluster_name}/*"
   managed_policies = concat(["AmazonEKSFargatePodExecutionRolePolicy"], var.iam_role_attach_cni_policy == false ? [] : ["AmazonEKS_CNI_Policy"])
   policies         = var.iam_role_additional_policies
   statements       = var.iam_role_policy_statements

@@ -10,6 +10,7 @@ variable "actions" { default = ["sts:AssumeRole"] }
 variable "managed_policies" { default = [] }
 variable "policies" { default = {} }
 variable "statements" { default = null }
+variable "source_arn" { default = null }
 
 data "aws_partition" "current" {}
 
@@ -19,8 +20,11 @@ resource "aws_iam_role" "this" {
   path                 = var.path
   permissions_boundary = var.boundary
   assume_role_policy = jsonencode({
-    Version   = "2012-10-17"
-    Statement = [{ Effect = "Allow", Action = var.actions, Principal = { Service = var.services } }]
+    Version = "2012-10-17"
+    Statement = [merge(
+      { Effect = "Allow", Action = var.actions, Principal = { Service = var.services } },
+      var.source_arn == null ? {} : { Condition = { ArnLike = { "aws:SourceArn" = var.source_arn } } },
+    )]
   })
 }
 

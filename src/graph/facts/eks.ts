@@ -23,8 +23,6 @@ export interface Cluster {
   readonly runners: readonly Guarded<Text>[];
   /** A plan or state shows that it has been created already. */
   readonly exists: boolean;
-  /** Something that could not be looked into is given the cluster, and may grant access to it. */
-  readonly handedOn: boolean;
 }
 
 /** Something that belongs to a cluster. */

@@ -80,7 +80,7 @@ function parseAddress(source: string, version: string | undefined): Address | un
   if (!match) return undefined;
   // People also write the folder after the query.
   const [parameters = "", trailingFolder] = query.split("//");
-  const folders = (match[2] ?? trailingFolder ?? "").split("/").filter((f) => f && f !== ".");
+  const folders = (match[2] ?? trailingFolder ?? "").split("/").filter((name) => name !== "" && name !== ".");
   if (folders.length > 0 && (folders.length !== 2 || folders[0] !== "modules")) return undefined;
   const tag = /^(?:(?:refs\/)?tags\/)?v?(\d+\.\d+\.\d+)$/.exec(
     new URLSearchParams(parameters).get("ref") ?? "",

@@ -1,7 +1,7 @@
 import type { Fact } from "../../graph/facts.ts";
-import type { InCluster } from "../../graph/facts/eks.ts";
 import type { ServiceAccountName } from "../../graph/facts/relationship.ts";
 import type { Resource } from "../../parsers/resource.ts";
+import type { Site } from "../../source/site.ts";
 import { parseYaml } from "../../source/yaml.ts";
 import { asText, elements, entriesOf, get, texts } from "../../value/access.ts";
 import { equals } from "../../value/compare.ts";
@@ -56,15 +56,9 @@ export function addOnAccount(given: Value): ServiceAccountName {
   };
 }
 
-interface AddOn extends InCluster {
-  readonly issuer: Text | undefined;
-  /** In place of the one that is given, for a role that is made for the add-on. */
-  readonly role?: Value | undefined;
-}
-
 /** The relationship of an add-on that gets its role through its service account's token. */
-export function* tokenFacts(given: Value, addOn: AddOn): Iterable<Fact> {
-  const { site, issuer, role = setting(given, "service_account_role_arn") } = addOn;
+export function* tokenFacts(given: Value, site: Site, issuer?: Text): Iterable<Fact> {
+  const role = setting(given, "service_account_role_arn");
   if (role === undefined) return;
   const account = addOnAccount(given);
   const runsAs =
@@ -88,7 +82,7 @@ export function associationsOf(given: Value): ReturnType<typeof elements> {
 export function* readAddOn(resource: Resource, around: Surroundings): Iterable<Fact> {
   const { attributes } = resource;
   const { cluster } = placeOf(resource);
-  yield* tokenFacts(attributes, { site: resource, cluster, issuer: issuerOf(around.referredBy(cluster)) });
+  yield* tokenFacts(attributes, resource, issuerOf(around.referredBy(cluster)));
   for (const item of associationsOf(attributes)) {
     if (item.value.kind !== "dict") continue;
     const serviceAccount = associatedAccount(item.value, addOnAccount(attributes).namespace);

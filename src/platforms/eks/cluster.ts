@@ -1,12 +1,10 @@
 import type { Fact } from "../../graph/facts.ts";
 import type { Cluster } from "../../graph/facts/eks.ts";
 import { generatedName } from "../../iam/arn.ts";
-import { OPAQUE } from "../../parsers/resource.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import { nameOf } from "../../source/site.ts";
-import { asText, elements, entriesOf, get, isSet } from "../../value/access.ts";
+import { asText, elements, get, isSet } from "../../value/access.ts";
 import { branch, toTruth } from "../../value/choice.ts";
-import { equals } from "../../value/compare.ts";
 import { marked } from "../../value/marks.ts";
 import { concat, text, withoutPrefix } from "../../value/text.ts";
 import { and, not, or, suggested } from "../../value/truth.ts";
@@ -14,7 +12,7 @@ import type { Truth } from "../../value/truth.ts";
 import { NULL } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Surroundings } from "../platform.ts";
-import { dependenciesOf, exists, keyOf, runnersOf, section, setting, settingSpan } from "./setting.ts";
+import { dependenciesOf, exists, runnersOf, section, setting, settingSpan } from "./setting.ts";
 
 const BOOTSTRAP = "bootstrap_cluster_creator_admin_permissions";
 
@@ -74,17 +72,6 @@ export function issuerOf(cluster: Resource | undefined): Text | undefined {
   return url && withoutPrefix(url, "https://");
 }
 
-function isHandedOn(resource: Resource, name: Text, around: Surroundings): boolean {
-  return around
-    .ofType(OPAQUE)
-    .filter(({ deployment }) => deployment === resource.deployment)
-    .flatMap(({ attributes }) => entriesOf(attributes))
-    .some(({ value: entry }) => {
-      const given = /cluster|eks/i.test(entry.key.literal ?? "") ? asText(entry.value) : undefined;
-      return given !== undefined && (around.referredBy(given) === resource || equals(given, name) === true);
-    });
-}
-
 export function* readCluster(resource: Resource, around: Surroundings, tool: Tool): Iterable<Fact> {
   const { attributes, deployment, address } = resource;
   const name =
@@ -99,14 +86,11 @@ export function* readCluster(resource: Resource, around: Surroundings, tool: Too
     ...accessOf(resource, tool),
     runners: runnersOf(resource, around),
     exists: exists(resource),
-    get handedOn(): boolean {
-      return isHandedOn(resource, name, around);
-    },
   };
 
   const compute = section(attributes, "compute_config");
-  const role = keyOf(compute, "node_role_arn") && setting(compute, "node_role_arn");
-  if (!role || elements(setting(compute, "node_pools")).length === 0) return;
+  const role = setting(compute, "node_role_arn");
+  if (role === undefined || elements(setting(compute, "node_pools")).length === 0) return;
   yield {
     kind: "node-role",
     site: resource,

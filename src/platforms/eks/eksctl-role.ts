@@ -8,6 +8,7 @@ import { toTruth } from "../../value/choice.ts";
 import { concat, template, text } from "../../value/text.ts";
 import { dict, list } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
+import { attachmentFacts, inlinePolicyFacts } from "../iam/facts.ts";
 import { setting, settingSpan } from "./setting.ts";
 
 export function serviceTrust(service: string, actions: readonly string[] = ["sts:AssumeRole"]): Value {
@@ -61,17 +62,16 @@ export function* createdRole(given: Value | undefined, site: Site, trusts: Value
     boundary: setting(given, ...BOUNDARY),
   };
 
-  const attachment = { kind: "attachment", site, holder: { type: "role", reference: arn } } as const;
-  for (const { guard, value } of elements(setting(given, ...MANAGED)))
-    yield { ...attachment, guard, policy: value, span: value.span };
-  const document = setting(given, ...DOCUMENT);
-  if (document !== undefined) {
-    const policy = readPolicy(document);
-    yield { kind: "policy", site, use: "identity", policy };
-    yield { ...attachment, policy, span: document.span };
-  }
+  const holder = { type: "role", reference: arn } as const;
+  yield* attachmentFacts(site, elements(setting(given, ...MANAGED)), [holder]);
+  yield* inlinePolicyFacts(site, { document: setting(given, ...DOCUMENT) }, [holder]);
   const canned = setting(given, ...CANNED);
   if (entriesOf(canned).some(({ value }) => toTruth(get(value.value)) !== false))
-    yield { ...attachment, policy: unknownPolicy("eksctl's built-in policies", canned?.span) };
+    yield {
+      kind: "attachment",
+      site,
+      holder,
+      policy: unknownPolicy("eksctl's built-in policies", canned?.span),
+    };
   return arn;
 }

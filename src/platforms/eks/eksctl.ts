@@ -1,11 +1,12 @@
 import type { Fact } from "../../graph/facts.ts";
 import type { RelationshipFact, ServiceAccountName } from "../../graph/facts/relationship.ts";
 import { ROLE_ANNOTATION } from "../../graph/facts/workloads.ts";
+import { unknownAccount } from "../../iam/arn.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import type { Site } from "../../source/site.ts";
 import { asText, elements, get, record, spanAt, stringAt } from "../../value/access.ts";
 import { toTruth } from "../../value/choice.ts";
-import { concat, show, template, text } from "../../value/text.ts";
+import { show, template, text } from "../../value/text.ts";
 import { hole } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Surroundings } from "../platform.ts";
@@ -117,16 +118,13 @@ function* associations(
 }
 
 function* addOns(config: Config): Iterable<Fact> {
-  const { attributes, cluster, issuer } = config;
+  const { attributes, issuer } = config;
   for (const item of elements(get(attributes, "addons"))) {
     const given = item.value;
     const site = partOf(config.site, `add-on ${show(addOnName(given))}`, item);
     const account = addOnAccount(given);
-    const role =
-      setting(given, "serviceAccountRoleARN") === undefined && describesRole(given)
-        ? yield* createdRole(given, site, tokenTrust(site.account, issuer, account))
-        : undefined;
-    if (role === undefined) yield* tokenFacts(given, { site, cluster, issuer: undefined });
+    if (setting(given, "serviceAccountRoleARN") !== undefined) yield* tokenFacts(given, site);
+    else if (describesRole(given)) yield* createdRole(given, site, tokenTrust(site.account, issuer, account));
     yield* associations(config, associationsOf(given), account.namespace);
   }
 }
@@ -140,15 +138,27 @@ function* identityMappings({ site, attributes, cluster }: Config): Iterable<Fact
   if (found.length > 0) yield { kind: "aws-auth", site, cluster, span, ...sorted(found) };
 }
 
-export function* readClusterConfig(resource: Resource, around: Surroundings): Iterable<Fact> {
-  const { attributes, deployment, address } = resource;
+/** eksctl deploys each config by itself, whatever else lies in its folder. */
+function standingAlone(config: Resource): Resource {
+  const { address, span, attributes } = config;
+  const id = `${config.deployment.id}:${address}`;
+  return {
+    ...config,
+    deployment: { ...config.deployment, id, root: span.file.path },
+    account: config.account.literal === undefined ? unknownAccount(id) : config.account,
+    region: asText(get(attributes, "metadata", "region")) ?? config.region,
+  };
+}
+
+export function* readClusterConfig(manifest: Resource, around: Surroundings): Iterable<Fact> {
+  const resource = standingAlone(manifest);
+  const { attributes, deployment, address, region } = resource;
   const name = asText(get(attributes, "metadata", "name")) ?? unknownName("cluster");
   const cluster = {
     ...name,
     ref: { deployment: deployment.id, address, type: resource.type, attribute: "name" },
   };
-  const region = asText(get(attributes, "metadata", "region")) ?? resource.region;
-  const issuer = template`oidc.eks.${region}.amazonaws.com/id/${concat([hole("issuer id", `issuer:${deployment.id}:${address}`)])}`;
+  const issuer = template`oidc.eks.${region}.amazonaws.com/id/${hole("issuer id", `issuer:${deployment.id}`)}`;
   const version = /^\d/.test(stringAt(attributes, "metadata", "version") ?? "")
     ? asText(get(attributes, "metadata", "version"))
     : undefined;
@@ -161,7 +171,6 @@ export function* readClusterConfig(resource: Resource, around: Surroundings): It
     ...accessOf(resource, EKSCTL),
     runners: runnersOf(resource, around),
     exists: false,
-    handedOn: false,
   };
   for (const item of elements(get(attributes, "accessConfig", "accessEntries"))) {
     const site = partOf(resource, `entry ${nameIn(item.value, "principalARN")}`, item);

@@ -1,5 +1,3 @@
-import { OPAQUE } from "../../parsers/resource.ts";
-import { noFacts } from "../platform.ts";
 import type { Platform } from "../platform.ts";
 import { readEntry, readPolicyAssociation } from "./access.ts";
 import { readAddOn } from "./add-on.ts";
@@ -24,8 +22,4 @@ export const eks: Platform = {
   aws_eks_addon: readAddOn,
   "AWS::EKS::Addon": readAddOn,
   ConfigMap: readConfigMap,
-  kubernetes_config_map: readConfigMap,
-  kubernetes_config_map_v1: readConfigMap,
-  kubernetes_config_map_v1_data: readConfigMap,
-  [OPAQUE]: noFacts,
 };

@@ -12,7 +12,7 @@ import type { Surroundings } from "../platform.ts";
 const plain = (key: string): string => key.replaceAll("_", "").toLowerCase();
 
 /** Terraform, CloudFormation and eksctl all name EKS's settings after its API, each in its own letter case. */
-export function keyOf(parent: Value | undefined, ...names: readonly string[]): string | undefined {
+function keyOf(parent: Value | undefined, ...names: readonly string[]): string | undefined {
   const wanted = names.map(plain);
   return entriesOf(parent)
     .map(({ value }) => value.key.literal ?? "")

@@ -1,8 +1,27 @@
 import { clusterAdministrators } from "../../graph/eks-administrators.ts";
-import { isOneOf } from "../../graph/eks.ts";
+import { belongsTo, isOneOf } from "../../graph/eks.ts";
+import type { Cluster } from "../../graph/facts/eks.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { entriesOf } from "../../value/access.ts";
+import { isLikely } from "../../value/decide.ts";
 import { show } from "../../value/text.ts";
 import { any, not, or } from "../../value/truth.ts";
 import type { Rule } from "../rule.ts";
+
+/** Whether a module that could not be read is given the cluster, and so may grant access to it. */
+function isHandedOn(graph: Graph, cluster: Cluster): boolean {
+  return graph
+    .facts("opaque")
+    .some(
+      (opaque) =>
+        opaque.site.deployment === cluster.site.deployment &&
+        entriesOf(opaque.inputs).some(
+          ({ value: input }) =>
+            /cluster|eks/i.test(input.key.literal ?? "") &&
+            isLikely(belongsTo(graph, { site: opaque.site, cluster: input.value }, cluster)),
+        ),
+    );
+}
 
 export const clusterLockout: Rule = {
   name: "cluster-lockout",
@@ -11,7 +30,13 @@ export const clusterLockout: Rule = {
   concern: "validity",
   *check(graph) {
     for (const cluster of graph.facts("cluster")) {
-      if (cluster.adminForCreator === true || cluster.site.deployment.incomplete === true || cluster.handedOn)
+      // Without a name, it is a library module seen with its defaults.
+      if (cluster.name.literal === "") continue;
+      if (
+        cluster.adminForCreator === true ||
+        cluster.site.deployment.incomplete === true ||
+        isHandedOn(graph, cluster)
+      )
         continue;
       const administrators = clusterAdministrators(graph).filter((found) => found.cluster === cluster);
       yield {

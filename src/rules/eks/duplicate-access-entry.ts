@@ -54,9 +54,7 @@ function withNodes(graph: Graph, entry: AccessEntry): Report | undefined {
   if (clash === undefined) return undefined;
   const { nodes, when } = clash;
   const isRefused = some(clustersOf(graph, entry), ({ mode }) => isOneOf(mode, "CONFIG_MAP"));
-  const outcome = comesAfter(clash)
-    ? "so this one, which comes later, fails"
-    : "so this one fails unless it comes first";
+  const outcome = comesAfter(clash) ? "before this one is created" : "perhaps before this one is created";
   return {
     sites: [entry.site, nodes.site],
     message: `${nodes.label} makes EKS add an access entry for ${principalName(entry.principal)}, ${outcome}`,

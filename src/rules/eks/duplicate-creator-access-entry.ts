@@ -1,5 +1,4 @@
 import { deployJobOf, terraformRunnerOf } from "../../graph/eks-runners.ts";
-import type { RunnerSign } from "../../graph/eks-runners.ts";
 import {
   clusterName,
   clustersOf,
@@ -14,20 +13,20 @@ import { parseIamArn } from "../../iam/arn.ts";
 import { texts } from "../../value/access.ts";
 import { equals } from "../../value/compare.ts";
 import { all, and, not, some } from "../../value/truth.ts";
-import type { Guarded, Truth } from "../../value/truth.ts";
+import type { Assumption, Guarded, Truth } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
 import type { Report, Rule } from "../rule.ts";
 
 interface Collision {
   readonly when: Truth;
-  readonly sign?: RunnerSign | undefined;
+  readonly sign?: Assumption | undefined;
 }
 
 /** Whether the entry is for one of the runners or, if none is known, for someone who seems to be one. */
 function collision(
   entry: AccessEntry,
   runners: readonly Guarded<Text>[],
-  guess: (principal: Text) => RunnerSign | undefined,
+  guess: (principal: Text) => Assumption | undefined,
 ): Collision {
   const principals = texts(entry.principal);
   if (runners.length > 0) {
@@ -74,7 +73,7 @@ function* withBootstrap(graph: Graph, entry: AccessEntry): Iterable<Report> {
         { span: cluster.adminForCreatorSpan ?? cluster.site.span, message: "EKS gives the creator an entry" },
       ],
       when: all([guard, when, cluster.adminForCreator, not(isOneOf(cluster.mode, "CONFIG_MAP"))]),
-      assumes: sign && [sign.assumption],
+      assumes: sign && [sign],
     };
   }
 }
@@ -93,16 +92,16 @@ function withRunnerEntry(graph: Graph, entry: AccessEntry, creator: AccessEntry)
     sites: [entry.site, creator.site],
     message:
       sign === undefined
-        ? `Terraform runs as ${who}, which so gets two access entries on ${clusterName(entry)}: this one and the creator's`
-        : `The first apply as ${who} will fail: the creator's entry on ${clusterName(entry)} moves to whoever runs Terraform, and this principal has one already`,
+        ? `Terraform runs as ${who}, so its access entry on ${clusterName(entry)} collides with the creator's`
+        : `The first apply as ${who} fails: the cluster creator's access entry moves to it, and it has one already`,
     help: `${setting === undefined ? "remove the entry for whoever runs Terraform" : `set ${setting} to false`}, and list each administrator by ARN`,
     at: {
       span: entry.span,
-      message: "EKS allows one entry for each principal, and fails with ResourceInUseException",
+      message: "a second entry fails with ResourceInUseException",
     },
     related: [{ span: creator.forRunner?.span, message: "adds an entry for whoever runs Terraform" }],
     when: and(together, when),
-    assumes: sign && [sign.assumption],
+    assumes: sign && [sign],
   };
 }
 
