@@ -144,7 +144,9 @@ function callsBy(graph: Graph, fact: RelationshipFact, role: Identity): Call[] {
     case "service":
       return [serviceCall(caller, fact)];
     case "token":
-      return tokenCalls(graph, caller, role);
+      return [caller.subject, ...(caller.otherSubjects ?? [])].flatMap((subject) =>
+        tokenCalls(graph, { ...caller, subject }, role),
+      );
     case "identity":
       return caller.candidates
         .flatMap((candidate) => texts(candidate))

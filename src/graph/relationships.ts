@@ -11,6 +11,7 @@ import type { Text } from "../value/value.ts";
 import { judge, trustPolicies } from "./access.ts";
 import { callsOf, joinIdentity } from "./calls.ts";
 import type { Call } from "./calls.ts";
+import { chainRelationships } from "./cluster-api/hops.ts";
 import type { Identity, OidcProvider } from "./facts/iam.ts";
 import type { RelationshipFact } from "./facts/relationship.ts";
 import { query } from "./graph.ts";
@@ -193,6 +194,10 @@ function judgeRelationship(graph: Graph, fact: RelationshipFact): Relationship |
       ...passedOver.map(({ chosen }) => chosen.assumes),
     );
   }
+  if (outcome.verdict === "undecided" && fact.caller.type === "unknown" && fact.caller.likely !== undefined) {
+    const { caller, assumes } = fact.caller.likely;
+    return judgeRelationship(graph, { ...fact, caller, assumes: [...assumes, ...(fact.assumes ?? [])] });
+  }
   return { ...resting(outcome, fact.assumes), fact, guard, roles: [...roles], roleAssumes, callers };
 }
 
@@ -200,7 +205,11 @@ function judgeRelationship(graph: Graph, fact: RelationshipFact): Relationship |
 export const relationships = query((graph): readonly Relationship[] => {
   const judgeAll = (facts: Iterable<RelationshipFact>): Relationship[] =>
     [...facts].flatMap((fact) => judgeRelationship(graph, fact) ?? []);
-  const stated = [...judgeAll(graph.facts("relationship").filter((fact) => !isOverridden(graph, fact))), ...judgeAll(grantedRelationships(graph))];
+  const stated = [
+    ...judgeAll(graph.facts("relationship").filter((fact) => !isOverridden(graph, fact))),
+    ...judgeAll(chainRelationships(graph)),
+    ...judgeAll(grantedRelationships(graph)),
+  ];
   const callersByRole = new Map<Identity, Identity[]>();
   for (const { roles, callers } of stated) {
     for (const role of roles) for (const caller of callers) append(callersByRole, role, caller);

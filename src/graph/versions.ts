@@ -17,9 +17,9 @@ function parseVersion(written: Text | undefined): Version | undefined {
 /** The Kubernetes versions that a pod may run on: the config's, or those of the clusters declared. Undefined for an unstated one. */
 export function versionsFor(graph: Graph, { kubernetesVersion, site }: PodFact): (Version | undefined)[] {
   if (kubernetesVersion !== undefined) return [parseVersion(kubernetesVersion)];
-  const clusters = graph
-    .facts("cluster")
-    .filter((cluster) => !areAlternatives(cluster.site.deployment, site.deployment));
+  const clusters = [...graph.facts("cluster"), ...graph.facts("kops-cluster")].filter(
+    (cluster) => !areAlternatives(cluster.site.deployment, site.deployment),
+  );
   const own = clusters.filter((cluster) => cluster.site.deployment.id === site.deployment.id);
   return (own.length > 0 ? own : clusters).map(({ version }) => parseVersion(version));
 }

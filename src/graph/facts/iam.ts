@@ -16,6 +16,8 @@ export interface Named {
 export interface Identity extends Named {
   readonly kind: "identity";
   readonly type: IdentityType;
+  /** A tool such as kops makes it, and may also render it into files that declare it again. */
+  readonly generated?: boolean | undefined;
   /** Where its name is written. */
   readonly nameSpan?: Span | undefined;
   /** A role's trust policy. If the user wrote it, state it as a `PolicyFact` too, so that the policy rules see it. */

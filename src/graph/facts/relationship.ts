@@ -30,6 +30,8 @@ export interface TokenCaller extends CallerBase {
   readonly issuer?: Text | undefined;
   /** A choice must fail in every option for the relationship to break. */
   readonly subject: Value;
+  /** Other forms that the subject may have. If the role admits one, that is taken to be the form. */
+  readonly otherSubjects?: readonly Value[] | undefined;
   readonly audience: Value;
   /** Further claims by lower-case name. An unlisted one is absent for a service account, and otherwise unknown. */
   readonly claims?: Readonly<Record<string, Value>> | undefined;
@@ -49,6 +51,8 @@ export interface IdentityCaller extends CallerBase {
 /** Some role or user. */
 export interface UnknownCaller extends CallerBase {
   readonly type: "unknown";
+  /** Who it probably is. Tried only if the call does not fail for everyone. */
+  readonly likely?: { readonly caller: IdentityCaller; readonly assumes: readonly Assumption[] } | undefined;
 }
 
 export type Caller = ServiceCaller | TokenCaller | IdentityCaller | UnknownCaller;

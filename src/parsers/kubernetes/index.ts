@@ -15,6 +15,8 @@ import type { Bundle } from "./kustomize/bundle.ts";
 import { withNamespace } from "./kustomize/names.ts";
 import { mentionsWanted, typeOf } from "./manifest.ts";
 import type { Manifest } from "./manifest.ts";
+import { composedBy } from "./operators/composition.ts";
+import { withOperatorReferences } from "./operators/references.ts";
 import { toResources } from "./resources.ts";
 
 const MANIFEST = /\.(?:ya?ml|json)$|<stdin>$/i;
@@ -128,11 +130,12 @@ function findDeployments(workspace: Workspace, wanted: Wanted): Found[] {
 export const parseKubernetes: Parser = (workspace, wanted) => {
   // A ConfigMap is the usual source of a Kustomize replacement.
   const needed: Wanted = (type) => wanted(type) || type === "ConfigMap" || GITOPS_TYPES.includes(type);
-  return findDeployments(workspace, needed).flatMap(({ deployment, bundle }) =>
+  const resources = findDeployments(workspace, needed).flatMap(({ deployment, bundle }) =>
     toResources(
       workspace,
       deployment,
       bundle.manifests.filter((manifest) => wanted(typeOf(manifest))),
     ),
   );
+  return withOperatorReferences(resources.flatMap((resource) => composedBy(resource, wanted) ?? resource));
 };

@@ -1,3 +1,150 @@
-import type { Platform } from "../platform.ts";
+import { posix } from "node:path";
+import type { Fact } from "../../graph/facts.ts";
+import type { Caller, RelationshipFact } from "../../graph/facts/relationship.ts";
+import { readPolicy } from "../../iam/policy.ts";
+import { WORKFLOW_JOB } from "../../parsers/github/index.ts";
+import type { Resource } from "../../parsers/resource.ts";
+import type { Workspace } from "../../source/workspace.ts";
+import { asText, collect, get, stringAt } from "../../value/access.ts";
+import { toTruth } from "../../value/choice.ts";
+import { show, text } from "../../value/text.ts";
+import type { Value } from "../../value/value.ts";
+import type { Platform, Reader } from "../platform.ts";
+import { subjectsOf, triggersOf } from "./subjects.ts";
 
-export const github: Platform = {};
+const ACTION = /^aws-actions\/configure-aws-credentials@/i;
+const APPLIES = /\b(?:terraform|tofu|terragrunt)\b[^\n]{0,200}\bapply\b|\b(?:terraform|tofu)-apply@/;
+
+const inputOf = (step: Value, name: string): Value | undefined =>
+  stringAt(step, "with", name) === "" ? undefined : get(step, "with", name);
+const scriptOf = (step: Value): string =>
+  ["run", "uses"].map((key) => show(asText(get(step, key)) ?? text(""))).join("\n");
+
+/** No token has `id-token` by default, but a reusable workflow inherits its caller's permissions. */
+function mayRequestToken(job: Resource): boolean {
+  const permissions = get(job.attributes, "permissions");
+  if (permissions === undefined) return triggersOf(job).has("workflow_call");
+  return stringAt(permissions) === "write-all" || stringAt(permissions, "id-token") === "write";
+}
+
+interface Session {
+  readonly step: Value;
+  readonly fact: RelationshipFact;
+}
+
+function tokenCallers(job: Resource, step: Value, workspace: Workspace): Caller[] {
+  const isConditional = [get(job.attributes, "if"), get(job.attributes, "needs"), get(step, "if")].some(
+    (value) => value !== undefined,
+  );
+  const { repository } = workspace.settings(job.span.file.path);
+  return subjectsOf(job, repository, isConditional).map(([subject = text(""), ...otherSubjects]) => ({
+    type: "token",
+    label: job.address,
+    issuer: text("token.actions.githubusercontent.com"),
+    subject,
+    otherSubjects,
+    audience: inputOf(step, "audience") ?? text("sts.amazonaws.com"),
+  }));
+}
+
+/** Who calls AssumeRole: the session of an earlier step, or whoever the job's keys belong to. */
+function keyedCaller(job: Resource, step: Value, before: Session | undefined): Caller {
+  const key = asText(inputOf(step, "aws-access-key-id"));
+  const usesEarlier =
+    key === undefined || /env\.AWS_ACCESS_KEY_ID|outputs\.aws-access-key-id/.test(show(key));
+  if (usesEarlier && before !== undefined && get(before.step, "if") === undefined) {
+    const limit =
+      inputOf(before.step, "managed-session-policies") === undefined
+        ? inputOf(before.step, "inline-session-policy")
+        : undefined;
+    return {
+      type: "identity",
+      label: job.address,
+      candidates: [before.fact.role],
+      chained: true,
+      sessionPolicy: limit && readPolicy(limit),
+    };
+  }
+  const lacksToken = key === undefined && before === undefined && !mayRequestToken(job);
+  return {
+    type: "unknown",
+    label: job.address + (lacksToken ? ", which lacks the permission id-token: write," : ""),
+  };
+}
+
+function callsOf(
+  job: Resource,
+  step: Value,
+  before: Session | undefined,
+  workspace: Workspace,
+): RelationshipFact[] {
+  const role = inputOf(step, "role-to-assume");
+  const [chains, skipsToken] = ["role-chaining", "force-skip-oidc"].map((name) =>
+    toTruth(inputOf(step, name)),
+  );
+  // The issuer of a token file is not known, nor is the kind of call where an expression picks it.
+  if (
+    role === undefined ||
+    inputOf(step, "web-identity-token-file") !== undefined ||
+    typeof chains !== "boolean" ||
+    typeof skipsToken !== "boolean"
+  )
+    return [];
+  const sessionName = inputOf(step, "role-session-name") ?? text("GitHubActions");
+  const call = {
+    kind: "relationship",
+    site: job,
+    role,
+    duration: inputOf(step, "role-duration-seconds"),
+    context: { "sts:rolesessionname": sessionName },
+  } as const;
+  const hasKeys = inputOf(step, "aws-access-key-id") !== undefined;
+  if (!chains && !skipsToken && !hasKeys && mayRequestToken(job))
+    return tokenCallers(job, step, workspace).map((caller) => ({ ...call, caller }));
+  // A key from a secret that is not set is empty, and the action then uses the token after all.
+  if (hasKeys && !chains && before === undefined && mayRequestToken(job)) return [];
+  const caller = keyedCaller(job, step, before);
+  const isTagged = toTruth(inputOf(step, "role-skip-session-tagging")) === false;
+  const after = caller.type === "identity" ? before?.fact : undefined;
+  return [
+    {
+      ...call,
+      caller,
+      after,
+      externalId: inputOf(step, "role-external-id"),
+      sessionActions: isTagged ? ["sts:TagSession"] : [],
+    },
+  ];
+}
+
+function deployFact(job: Resource, step: Value, { fact }: Session): Fact {
+  const written =
+    /-chdir=([\w./-]+)/.exec(scriptOf(step))?.[1] ??
+    stringAt(step, "working-directory") ??
+    stringAt(job.attributes, "defaults", "run", "working-directory") ??
+    stringAt(step, "with", "path");
+  const { path } = job.span.file;
+  const folder = written === undefined ? undefined : posix.join(path, "../../..", written).replace(/\/$/, "");
+  return {
+    kind: "deploy-job",
+    site: job,
+    label: `${job.address} of workflow ${posix.basename(path)}`,
+    role: fact.role,
+    folder,
+  };
+}
+
+const readJob: Reader = function* read(job, { workspace }) {
+  let session: Session | undefined;
+  for (const { value: step } of collect(job.attributes, "steps")) {
+    if (ACTION.test(stringAt(step, "uses") ?? "")) {
+      const facts = callsOf(job, step, session, workspace);
+      yield* facts;
+      session = facts[0] && { step, fact: facts[0] };
+      const limit = inputOf(step, "inline-session-policy");
+      if (limit !== undefined) yield { kind: "policy", site: job, use: "session", policy: readPolicy(limit) };
+    } else if (session !== undefined && APPLIES.test(scriptOf(step))) yield deployFact(job, step, session);
+  }
+};
+
+export const github: Platform = { [WORKFLOW_JOB]: readJob };

@@ -1,0 +1,51 @@
+import { generatedName, iamArn } from "../../../iam/arn.ts";
+import { asText, get } from "../../../value/access.ts";
+import { concat, withoutPrefix } from "../../../value/text.ts";
+import type { Text, Value } from "../../../value/value.ts";
+import type { Resource } from "../../resource.ts";
+
+/** The ending that the API groups of ACK, or of one Crossplane provider, share. */
+export function operatorOf({ type }: Resource): string | undefined {
+  return /\.(services\.k8s\.aws|aws\.(?:m\.)?upbound\.io|aws\.crossplane\.io)\//.exec(type)?.[1];
+}
+
+export const ACK = "services.k8s.aws";
+
+const IAM_TYPES = new Map([
+  ["Role", "role"],
+  ["IAMRole", "role"],
+  ["User", "user"],
+  ["Group", "group"],
+  ["Policy", "policy"],
+  ["OpenIDConnectProvider", "oidc-provider"],
+]);
+
+/** `role`, `policy`… for an operator's IAM resource. */
+export function iamTypeOf({ type }: Resource): string | undefined {
+  return /^(?:iam|identity)\./.test(type) ? IAM_TYPES.get(type.slice(type.indexOf("/") + 1)) : undefined;
+}
+
+/** The settings that go to AWS. */
+export function parametersOf(resource: Resource): Value | undefined {
+  return operatorOf(resource) === ACK
+    ? get(resource.attributes, "spec")
+    : get(resource.attributes, "spec", "forProvider");
+}
+
+export function declaredArn(resource: Resource, type: string): Text {
+  const { attributes, deployment, address, account } = resource;
+  const parameters = parametersOf(resource);
+  const url = asText(get(parameters, "url"));
+  const external = asText(get(attributes, "metadata", "annotations", "crossplane.io/external-name"));
+  const name =
+    type === "oidc-provider"
+      ? url && (withoutPrefix(url, "https://") ?? url)
+      : (asText(get(parameters, "name")) ?? external ?? asText(get(attributes, "metadata", "name")));
+  const arn = iamArn(
+    type,
+    account,
+    name ?? concat([generatedName(`${deployment.id}:${address}`)]),
+    asText(get(parameters, "path")),
+  );
+  return { ...arn, ref: { deployment: deployment.id, address, type: resource.type, attribute: "arn" } };
+}
