@@ -132,6 +132,9 @@ export const partitionNames = (): readonly string[] => Object.keys(index().parti
 
 export const regionNames = (): readonly string[] => Object.values(index().partitions).flat();
 
+/** Actions and patterns, in lower case, that AWS's managed policies use and its reference leaves out. */
+export const unlistedActions = (): readonly string[] => read("unlisted-actions") as string[];
+
 export function findAction(name: string): Action | undefined {
   const colon = name.indexOf(":");
   if (colon < 0) return undefined;

@@ -71,6 +71,8 @@ export interface ExclusiveList {
   /** The policy's ARN for `holders of policy`, and otherwise the identity. */
   readonly owner: Value;
   readonly ownerType: IdentityType | "policy";
+  /** The names that it keeps, where it states no attachments of its own. */
+  readonly names?: Value | undefined;
   readonly span?: Span | undefined;
 }
 

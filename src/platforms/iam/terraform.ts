@@ -22,7 +22,17 @@ function exclusive(
 ): Fact[] {
   return owner === undefined
     ? []
-    : [{ kind: "exclusive-list", site, of, owner, ownerType, span: spanAt(site.attributes, key) }];
+    : [
+        {
+          kind: "exclusive-list",
+          site,
+          of,
+          owner,
+          ownerType,
+          names: get(site.attributes, "policy_names"),
+          span: spanAt(site.attributes, key),
+        },
+      ];
 }
 
 const identity = (type: IdentityType): Reader =>

@@ -10,7 +10,7 @@ import type { Statement } from "../../iam/policy.ts";
 import { nameOf } from "../../source/site.ts";
 import { asText, get } from "../../value/access.ts";
 import { decide, isPossible, isUnlikely } from "../../value/decide.ts";
-import { contains } from "../../value/span.ts";
+import { contains, spanKey } from "../../value/span.ts";
 import type { Span } from "../../value/span.ts";
 import { show } from "../../value/text.ts";
 import { all } from "../../value/truth.ts";
@@ -36,11 +36,15 @@ export interface Flaw {
   readonly related?: readonly Label[] | undefined;
 }
 
-export const statementsInUse = query((graph): readonly StatementInUse[] =>
-  policies(graph).flatMap((inUse) =>
+/** A document's statements are judged where they are used, and by themselves only if nothing known uses them. */
+export const statementsInUse = query((graph): readonly StatementInUse[] => {
+  const found = policies(graph).flatMap((inUse) =>
     inUse.fact.policy.statements.map((statement) => ({ ...inUse, statement })),
-  ),
-);
+  );
+  const placeOf = ({ statement: { span } }: StatementInUse): string | undefined => span && spanKey(span);
+  const used = new Set(found.filter(({ use }) => use !== "unknown").map(placeOf));
+  return found.filter((where) => where.use !== "unknown" || !used.has(placeOf(where)));
+});
 
 const rolesByTrust = query((graph) => new Map(graph.facts("identity").map((role) => [role.trust, role])));
 
@@ -49,7 +53,7 @@ const PREFIXES: Partial<Record<PolicyUse, string>> = {
   session: "The session policy",
 };
 
-function describePolicy(graph: Graph, { fact, use, holders }: PolicyInUse): string {
+export function describePolicy(graph: Graph, { fact, use, holders }: PolicyInUse): string {
   const { name, arn, site, policy } = fact;
   if (name !== undefined && arn !== undefined) return `Policy ${displayName({ name, arn, site })}`;
   const owner: Identity | undefined =

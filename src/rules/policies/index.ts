@@ -1,5 +1,28 @@
 import type { Rule } from "../rule.ts";
+import { conflictingAttachment } from "./conflicting-attachment.ts";
+import { duplicateName } from "./duplicate-name.ts";
+import { duplicatePolicyKey } from "./duplicate-policy-key.ts";
+import { invalidCondition } from "./invalid-condition.ts";
+import { invalidPolicy } from "./invalid-policy.ts";
 import { overBroadAction } from "./over-broad-action.ts";
 import { overBroadResource } from "./over-broad-resource.ts";
+import { policyTooLarge } from "./policy-too-large.ts";
+import { publicResourcePolicy } from "./public-resource-policy.ts";
+import { resourceMismatch } from "./resource-mismatch.ts";
+import { unknownAction } from "./unknown-action.ts";
+import { unknownManagedPolicy } from "./unknown-managed-policy.ts";
 
-export const policyRules: readonly Rule[] = [overBroadAction, overBroadResource];
+export const policyRules: readonly Rule[] = [
+  overBroadAction,
+  overBroadResource,
+  publicResourcePolicy,
+  unknownAction,
+  unknownManagedPolicy,
+  resourceMismatch,
+  invalidPolicy,
+  invalidCondition,
+  duplicatePolicyKey,
+  policyTooLarge,
+  duplicateName,
+  conflictingAttachment,
+];

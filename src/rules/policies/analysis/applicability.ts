@@ -66,3 +66,8 @@ export function appliesTo(action: Action, resource: Text): Truth {
     ? ofService
     : ofService !== false && matches(arn.resource, "*");
 }
+
+/** Whether the catalogue's resource types for an action can be relied on to be complete. */
+export function isWellDescribed(_action: Action): boolean {
+  return true;
+}

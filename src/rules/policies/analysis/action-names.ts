@@ -1,0 +1,98 @@
+// What someone who wrote an action that does not exist probably meant.
+import { actionsMatching, findAction, serviceNames, unlistedActions } from "../../../iam/catalogue.ts";
+import { nearest } from "../../../value/nearest.ts";
+import { matchesWildcard } from "../../../value/wildcard.ts";
+
+/** API calls that are authorised under another name. */
+const API_CALLS: readonly (readonly [call: RegExp, action: string])[] = [
+  [/^s3:(?:HeadObject|SelectObjectContent|Download\w*)$/i, "s3:GetObject"],
+  [/^s3:(?:HeadBucket|ListObjects?(?:V2)?)$/i, "s3:ListBucket"],
+  [
+    /^s3:(?:CopyObjects?|Upload(?:Part(?:Copy)?)?|(?:Create|Complete|Initiate)MultipartUpload)$/i,
+    "s3:PutObject",
+  ],
+  [/^s3:DeleteObjects$/i, "s3:DeleteObject"],
+  [/^s3:ListBuckets$/i, "s3:ListAllMyBuckets"],
+  [/^s3:ListObjectVersions$/i, "s3:ListBucketVersions"],
+  [/^s3:ListMultipartUploads$/i, "s3:ListBucketMultipartUploads"],
+  [/^s3:ListParts$/i, "s3:ListMultipartUploadParts"],
+  [/^s3:(Get|Put)Bucket(Lifecycle|Encryption|Replication)(?:Configuration)?$/i, "s3:$1$2Configuration"],
+  [/^s3:DeleteBucket(Lifecycle|Encryption|Replication)$/i, "s3:Put$1Configuration"],
+  [/^s3:(Get|Put)(?:Bucket)?(PublicAccessBlock|Notification)(?:Configuration)?$/i, "s3:$1Bucket$2"],
+  [/^(sqs:\w+|sns:Publish)Batch$/i, "$1"],
+  [/^lambda:Invoke$/i, "lambda:InvokeFunction"],
+  [/^dynamodb:TransactGetItems$/i, "dynamodb:GetItem"],
+  [/^dynamodb:TransactWriteItems$/i, "dynamodb:PutItem"],
+  [/^kms:ReEncrypt$/i, "kms:ReEncrypt*"],
+  [/^bedrock:Converse$/i, "bedrock:InvokeModel"],
+  [/^bedrock:ConverseStream$/i, "bedrock:InvokeModelWithResponseStream"],
+];
+
+/** Names of products and SDK clients that differ from the action prefix. */
+const PREFIXES: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    "bedrock-runtime": "bedrock",
+    "bedrock-agent-runtime": "bedrock",
+    cloudwatchlogs: "logs",
+    cognito: "cognito-idp",
+    efs: "elasticfilesystem",
+    elb: "elasticloadbalancing",
+    elbv2: "elasticloadbalancing",
+    emr: "elasticmapreduce",
+    eventbridge: "events",
+    msk: "kafka",
+    opensearch: "es",
+    s3api: "s3",
+    sesv2: "ses",
+    sfn: "states",
+    stepfunctions: "states",
+    vpc: "ec2",
+  }),
+);
+
+/** The action that authorises an API call of another name. */
+export function actionForCall(name: string): string | undefined {
+  const [call, action = ""] = API_CALLS.find(([pattern]) => pattern.test(name)) ?? [];
+  const meant = call && name.replace(call, action);
+  return meant && (findAction(meant)?.name ?? meant);
+}
+
+/** Whether an action, or a pattern, is in the catalogue or in one of AWS's own policies. */
+export function exists(pattern: string): boolean {
+  if (actionsMatching(pattern).length > 0) return true;
+  const lower = pattern.toLowerCase();
+  return (
+    actionForCall(pattern) === undefined &&
+    unlistedActions().some((used) => matchesWildcard(lower, used) || matchesWildcard(used, lower))
+  );
+}
+
+function nearestIn(service: string, name: string): string | undefined {
+  const names = actionsMatching(`${service}:*`).map((action) => action.name.slice(service.length + 1));
+  const stem = name.replace(/\*$/, "");
+  const candidates = stem === name ? names : names.map((candidate) => candidate.slice(0, stem.length));
+  // The verb is what people guess wrongly: ReadTags for DescribeTags.
+  const reworded = /^(?:Read|Get|List|Describe)/.test(stem)
+    ? ["Describe", "Get", "List"].map((verb) => stem.replace(/^[A-Z][a-z]+/, verb))
+    : [];
+  const meant =
+    nearest(stem, candidates, 1)[0] ??
+    reworded.find((other) => candidates.includes(other)) ??
+    nearest(stem, candidates, Math.ceil(stem.length / 4))[0];
+  return meant && `${service}:${meant}${stem === name ? "" : "*"}`;
+}
+
+export function intendedAction(written: string): string | undefined {
+  const [prefix = "", name = ""] = written.split(":").map((part) => part.trim());
+  const service = prefix.toLowerCase();
+  const isKnown = serviceNames().includes(service);
+  const others = [
+    PREFIXES.get(service) ?? [],
+    service === "cloudwatch" ? ["logs", "events"] : [],
+    isKnown ? [] : nearest(service, serviceNames()),
+  ].flat();
+  const moved = [service, ...others].find((other) => actionsMatching(`${other}:${name}`).length > 0);
+  if (moved !== undefined) return `${moved}:${name}`;
+  const [home] = isKnown ? [service] : others;
+  return home && nearestIn(home, name);
+}

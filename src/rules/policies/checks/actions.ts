@@ -1,0 +1,52 @@
+import { serviceNames } from "../../../iam/catalogue.ts";
+import { show } from "../../../value/text.ts";
+import { inspect, isWhole } from "../analysis/inspect.ts";
+import type { Diagnosis } from "../analysis/inspect.ts";
+import type { Flaw, StatementInUse } from "../flaw.ts";
+import { errorIf, isOn } from "./enforcement.ts";
+
+/** Why IAM refuses an action's spelling, if it does. */
+export function malformation(action: string): string | undefined {
+  if (action === "*" || action === "*:*") return undefined;
+  const [service = "", name, more] = action.split(":");
+  if (more !== undefined) return "more than one colon";
+  if (name === undefined) return isWhole(action) ? "no colon after the service" : undefined;
+  if (/[*?]/.test(service)) return "a wildcard in the service";
+  return /^[\w.\uFFFC-]+$/.test(service) ? undefined : "not the prefix of a service";
+}
+
+function foreignAction(action: string, where: StatementInUse): Diagnosis | undefined {
+  const own = where.fact.on?.service ?? "";
+  const service = action.split(":")[0]?.toLowerCase() ?? "";
+  if (
+    !isOn(where, "s3", "sns", "sqs", "kms", "secretsmanager") ||
+    service.startsWith(own) ||
+    !serviceNames().includes(service)
+  )
+    return undefined;
+  return {
+    says: `names ${action}, but can hold only ${own} actions`,
+    label: "an action of another service",
+    help: "move it to a policy of the caller, or of the resource that it acts on",
+    level: errorIf(isOn(where, "s3", "sns")),
+  };
+}
+
+export function actionFlaws(where: StatementInUse): Flaw[] {
+  return inspect(
+    where.statement.actions.flatMap(({ items }) => items),
+    (action, value) => {
+      const label = malformation(action);
+      if (label === undefined) return foreignAction(action, where);
+      const mended = /^([\w-]+)(?:[./ ;]|::)(\w+\*?|\*)$/.exec(action);
+      return {
+        says: `has the malformed action "${show(value)}"`,
+        label,
+        help:
+          mended === null
+            ? "write each action by itself, as service:Name"
+            : `write ${mended[1]}:${mended[2]}`,
+      };
+    },
+  );
+}

@@ -1,0 +1,141 @@
+// Whether a condition's key exists, and suits its operator and the statement's actions.
+import {
+  actionsMatching,
+  findConditionKey,
+  globalConditionKeys,
+  serviceConditionKeys,
+} from "../../../iam/catalogue.ts";
+import type { ConditionKey } from "../../../iam/catalogue.ts";
+import { parseOperator } from "../../../iam/operators.ts";
+import type { OperandType, Operator } from "../../../iam/operators.ts";
+import { listed } from "../../../iam/policy.ts";
+import type { Condition, Statement } from "../../../iam/policy.ts";
+import { nearest } from "../../../value/nearest.ts";
+import { isWhole } from "../analysis/inspect.ts";
+import type { Diagnosis } from "../analysis/inspect.ts";
+import { enumerate } from "../flaw.ts";
+
+/** Global keys that AWS's policies or guides use, and the catalogue lacks. */
+const UNLISTED =
+  /^aws:(?:PrincipalOrgMasterAccountId|SignInSessionArn|RoleSessionName|ResourceTag\/|RequestTag\/|PrincipalTag\/).*/i;
+
+const MISTAKEN: ReadonlyMap<string, string> = new Map([
+  ["aws:arn", "aws:PrincipalArn"],
+  ["aws:region", "aws:RequestedRegion"],
+  ["aws:externalid", "sts:ExternalId"],
+  ["aws:accountid", "aws:PrincipalAccount"],
+]);
+
+const OPERATORS: Readonly<Record<ConditionKey["type"], readonly [OperandType, ...OperandType[]]>> = {
+  String: ["String", "Arn", "Numeric", "Date", "Bool"],
+  ARN: ["Arn", "String"],
+  Bool: ["Bool", "String"],
+  Numeric: ["Numeric", "String"],
+  Date: ["Date", "Numeric", "String"],
+  IPAddress: ["IpAddress", "String"],
+};
+
+/** Every signed request has these, and every token its subject and audience. */
+const ALWAYS_PRESENT =
+  /^aws:(?:PrincipalArn|PrincipalAccount|PrincipalType|userid|CurrentTime|EpochTime|SecureTransport|RequestedRegion|ResourceAccount)$|:(?:sub|aud|iss)$/i;
+
+/** Whether a request without the key passes the test, with no `Null` beside it to demand the key. */
+export function passesWithoutKey({ key }: Condition, operator: Operator, { conditions }: Statement): boolean {
+  if (!(operator.ifExists || operator.qualifier === "ForAllValues") || ALWAYS_PRESENT.test(key.literal ?? ""))
+    return false;
+  return !conditions.some(
+    ({ value: other }) =>
+      other.operator.literal === "Null" && other.key.literal?.toLowerCase() === key.literal?.toLowerCase(),
+  );
+}
+
+function unknownKey(key: string): Diagnosis | undefined {
+  const [prefix = ""] = key.toLowerCase().split(":");
+  const isGlobal = prefix === "aws";
+  if (isGlobal && UNLISTED.test(key)) return undefined;
+  const [stem = key, tag] = key.split(/\/(.*)/s);
+  const names = (isGlobal ? globalConditionKeys() : serviceConditionKeys(prefix)).map(({ name }) =>
+    name.replace("*", tag ?? "KEY"),
+  );
+  const needsTag = names.find(
+    (name) =>
+      tag === undefined &&
+      name.toLowerCase().replace("/key", "") === stem.toLowerCase().replace(/:[^:]*(?<=tag:.*)$/, ""),
+  );
+  const meant = MISTAKEN.get(key.toLowerCase()) ?? needsTag ?? nearest(key, names, isGlobal ? 4 : 2)[0];
+  // Services add keys often, so theirs count only as a near miss.
+  if (meant === undefined && !isGlobal) return undefined;
+  return {
+    says: `tests ${key}, which no request carries`,
+    label: "no such condition key",
+    help: meant === undefined ? "use one of AWS's global condition keys" : `did you mean ${meant}?`,
+  };
+}
+
+/** Keys whose actions the catalogue lists in full. */
+const WELL_LISTED =
+  /^(?:s3:(?:prefix|delimiter|max-keys|x-amz-acl|x-amz-server-side-encryption.*)|iam:(?:PassedToService|AWSServiceName|PolicyARN|PermissionsBoundary)|ec2:CreateAction|kms:GrantIsForAWSResource)$/i;
+
+function unsupported(known: ConditionKey, operator: Operator, statement: Statement): Diagnosis | undefined {
+  if (
+    !WELL_LISTED.test(known.name) ||
+    operator.negated ||
+    operator.ifExists ||
+    operator.qualifier === "ForAllValues"
+  )
+    return undefined;
+  const written = listed(statement.actions).map(({ value }) => value.literal ?? "*");
+  const lacking = written.filter((pattern) => {
+    const actions = pattern.startsWith("*") ? [] : actionsMatching(pattern);
+    return actions.length > 0 && actions.every(({ conditionKeys }) => !conditionKeys.includes(known.name));
+  });
+  if (lacking.length === 0 || lacking.length < written.length) return undefined;
+  return {
+    says: `tests ${known.name}, which ${enumerate(lacking)} never ${lacking.length === 1 ? "sends" : "send"}`,
+    label: "so the statement never applies",
+    help: "move the condition to the actions that send this key, or remove it",
+  };
+}
+
+export function keyFlaw(key: string, condition: Condition, statement: Statement): Diagnosis | undefined {
+  const operator = parseOperator(condition.operator.literal ?? "");
+  if (operator === undefined || !isWhole(key) || !key.includes(":") || key.includes("${")) return undefined;
+  const known = findConditionKey(key);
+  if (known === undefined) return unknownKey(key);
+  if (operator.type === "Null") return undefined;
+  const isGlobal = known.name.startsWith("aws:");
+  const suited = OPERATORS[known.type];
+  const isPlainString =
+    isGlobal && known.type === "String" && !/Tag|Arn|Provider|userid|SourceIdentity/.test(known.name);
+  if (isPlainString ? operator.type !== "String" : !suited.includes(operator.type)) {
+    return {
+      says: `compares ${key} with ${operator.base}, which does not suit its type`,
+      label: `its type is ${known.type}`,
+      help: `use a ${suited[0]} operator`,
+    };
+  }
+  if (isGlobal && known.multivalued && operator.qualifier === undefined) {
+    const help = `write ForAnyValue:${operator.base} or ForAllValues:${operator.base}`;
+    return {
+      says: `tests ${key}, which has several values, as if it had one`,
+      label: "needs a set operator",
+      help,
+    };
+  }
+  if (
+    isGlobal &&
+    !known.multivalued &&
+    !operator.negated &&
+    operator.qualifier === "ForAllValues" &&
+    passesWithoutKey(condition, operator, statement)
+  ) {
+    const says = `tests ${key} with ForAllValues, which also passes every request that lacks it`;
+    return {
+      says,
+      label: "the key has one value at most",
+      help: `write ${operator.base}`,
+      when: statement.allows,
+    };
+  }
+  return unsupported(known, operator, statement);
+}

@@ -1,0 +1,131 @@
+// The elements of a policy document.
+import type { PolicyInUse } from "../../../graph/grants.ts";
+import type { Policy } from "../../../iam/policy.ts";
+import { elements, get, isSet, spanAt, texts } from "../../../value/access.ts";
+import { optionsOf } from "../../../value/choice.ts";
+import { nearest } from "../../../value/nearest.ts";
+import { and, anyOf, not, suggested } from "../../../value/truth.ts";
+import type { Dict } from "../../../value/value.ts";
+import { inspect, isWhole } from "../analysis/inspect.ts";
+import type { Flaw } from "../flaw.ts";
+import { isCheckedByIam, isOn } from "./enforcement.ts";
+
+const DOCUMENT_KEYS = ["Version", "Id", "Statement"];
+
+export function strayKeys({ entries }: Dict, known: readonly string[], place: string): Flaw[] {
+  return entries.flatMap((entry) => {
+    if (known.includes(entry.key.literal ?? "")) return [];
+    return inspect([{ guard: isSet(entry.value), value: entry.key }], (key) => {
+      if (!isWhole(key) || known.includes(key)) return undefined;
+      const [meant] = nearest(key, known, 2);
+      return {
+        says: `has an unknown element ${key}`,
+        label: `not an element of ${place}`,
+        help: meant === undefined ? `${place} holds only ${known.join(", ")}` : `write ${meant}`,
+      };
+    });
+  });
+}
+
+function versionFlaws(document: Dict, { fact }: PolicyInUse): Flaw[] {
+  const help = 'write Version "2012-10-17"';
+  const version = get(document, "Version");
+  const isManaged = fact.arn !== undefined;
+  const missing = {
+    says: "has no Version, which a managed policy needs",
+    label: "no Version",
+    help,
+    span: document.span,
+    when: isManaged && not(isSet(version)),
+  };
+  const wrong = inspect(texts(version), (written) =>
+    !isWhole(written) || written === "2012-10-17" || (written === "2008-10-17" && !isManaged)
+      ? undefined
+      : {
+          says: `has Version ${written}, which IAM does not accept`,
+          label: "the version of the policy language, not of this policy",
+          help,
+        },
+  );
+  return [...wrong, missing];
+}
+
+function dictFlaws(document: Dict, where: PolicyInUse): Flaw[] {
+  const stray = strayKeys(document, DOCUMENT_KEYS, "a policy");
+  if (stray.length > 0) return stray.slice(0, 1);
+  const statements = elements(get(document, "Statement"));
+  const empty = {
+    says: "has no statement",
+    label: "nothing here",
+    help: "add a statement, or leave the policy out",
+    span: spanAt(document, "Statement"),
+    when: (isCheckedByIam(where) || isOn(where, "s3", "kms")) && not(anyOf(statements, ({ guard }) => guard)),
+  };
+  const scalars = statements
+    .filter(({ value }) => value.kind === "text" && value.literal !== undefined)
+    .map(({ guard, value }) => ({
+      says: "has a statement that is text, not an object",
+      label: "not an object",
+      help: "put the statement itself in the list, without encoding it",
+      span: value.span,
+      guard,
+      when: suggested(value.assumes),
+    }));
+  return [empty, ...scalars, ...versionFlaws(document, where)];
+}
+
+/** A permissions policy where a trust policy belongs, or the reverse: one cause, however many statements. */
+export function wrongKind({ use, fact: { policy } }: PolicyInUse): Flaw[] {
+  const isAll = (has: "resources" | "principals", lacks: "resources" | "principals"): boolean =>
+    policy.statements.length > 0 &&
+    policy.statements.every(
+      (statement) => statement[has].some(({ guard }) => guard === true) && statement[lacks].length === 0,
+    );
+  const span = policy.statements[0]?.span;
+  if (use === "trust" && isAll("resources", "principals")) {
+    const help =
+      "give the role a trust policy that names who may assume it, and attach this one as a permissions policy";
+    return [
+      {
+        says: "is a permissions policy: it has a Resource and no Principal",
+        label: "names nobody",
+        help,
+        span,
+      },
+    ];
+  }
+  if (use !== "identity" || !isAll("principals", "resources")) return [];
+  const help = "use this document as the role's trust policy, and attach one that has a Resource";
+  return [
+    { says: "is a trust policy: it has a Principal and no Resource", label: "not a permission", help, span },
+  ];
+}
+
+function syntaxFlaws({ problems }: Policy): Flaw[] {
+  return problems.map(({ guard, value: { message, span } }) => ({
+    says: `is not valid JSON: ${message}`,
+    label: "JSON cannot be read from here",
+    help: "correct the JSON, or write the policy as a structure",
+    span,
+    guard,
+  }));
+}
+
+export function documentFlaws(where: PolicyInUse): Flaw[] {
+  const { policy } = where.fact;
+  const shapes = optionsOf(policy.source).flatMap(({ guard, value }): Flaw[] => {
+    if (value.kind === "dict")
+      return dictFlaws(value, where).map((flaw) => ({
+        ...flaw,
+        guard: and(guard, flaw.guard ?? true),
+        when: and(flaw.when ?? true, suggested(value.assumes)),
+      }));
+    if (value.kind !== "list") return [];
+    const help = "put the list under Statement, in an object with a Version";
+    return [
+      { says: "is a list, not a policy document", label: "not an object", help, span: value.span, guard },
+    ];
+  });
+  const blank = policy.problems.some(({ value }) => value.span === undefined);
+  return [...(blank ? [] : syntaxFlaws(policy)), ...shapes, ...wrongKind(where)];
+}

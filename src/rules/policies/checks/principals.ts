@@ -1,0 +1,196 @@
+// The spelling of principals, in trust policies and resource policies alike.
+import type { Principal } from "../../../iam/policy.ts";
+import { equals, matches } from "../../../value/compare.ts";
+import { nearest } from "../../../value/nearest.ts";
+import { show } from "../../../value/text.ts";
+import { and, any, not, suggested } from "../../../value/truth.ts";
+import type { Guarded } from "../../../value/truth.ts";
+import { ACCOUNT_SHAPE } from "../../../iam/arn.ts";
+import { fromPieces } from "../../../value/text.ts";
+import { hole } from "../../../value/value.ts";
+import type { Text } from "../../../value/value.ts";
+import { hasBlankDefault, inspect, isWhole } from "../analysis/inspect.ts";
+import type { Diagnosis } from "../analysis/inspect.ts";
+import type { Flaw, StatementInUse } from "../flaw.ts";
+import { isOn } from "./enforcement.ts";
+import { intendedService } from "./service-principals.ts";
+
+type Problem = Omit<Diagnosis, "says">;
+
+const TYPES = ["AWS", "Service", "Federated", "CanonicalUser"];
+const SERVICE_NAME = /\.amazonaws\.com(?:\.cn)?$/;
+const WEB_IDENTITIES = [
+  "cognito-identity.amazonaws.com",
+  "www.amazon.com",
+  "graph.facebook.com",
+  "accounts.google.com",
+];
+
+const WILDCARD: Problem = {
+  label: "a principal cannot hold a wildcard",
+  help: "name the account, and match the pattern with an ArnLike condition on aws:PrincipalArn",
+};
+
+function arnProblem(id: string): Problem | undefined {
+  const [, , service = "", region = "", account = "", ...rest] = id.split(":");
+  const resource = rest.join(":");
+  const help = "write arn:aws:iam::ACCOUNT:root, …:role/NAME or …:user/NAME";
+  if (isWhole(service) && service !== "iam" && service !== "sts")
+    return { label: "not an account, a role or a user", help };
+  if (rest.length === 0) return isWhole(id) ? { label: "a field of the ARN is missing", help } : undefined;
+  if (isWhole(region) && region !== "") return { label: "IAM has no regions", help };
+  if (isWhole(account) && !/^(?:\d{12}|cloudfront)$/.test(account))
+    return { label: "an account has 12 digits", help };
+  const [type = "", name] = resource.split("/");
+  if (!isWhole(type) || !isWhole(service)) return undefined;
+  if (type === "group")
+    return {
+      label: "a group cannot be a principal",
+      help: "name the account, and let the group's own policy allow the action",
+    };
+  if (/-provider$/.test(type)) return { label: "an identity provider", help: "list it under Federated" };
+  if (type === "instance-profile")
+    return { label: "an instance profile cannot be a principal", help: "name its role" };
+  const isKnown =
+    service === "iam"
+      ? resource === "root" || /^(?:role|user)\/./.test(resource)
+      : /^(?:assumed-role|federated-user)\/./.test(resource);
+  // AWS takes an account's root under sts as well.
+  if (!isKnown && resource !== "root") return { label: "not an account, a role or a user", help };
+  const lacksSession = type === "assumed-role" && isWhole(resource) && resource === `${type}/${name}`;
+  return lacksSession ? { label: "a session's ARN ends with the session's name", help } : undefined;
+}
+
+function awsProblem(id: string, value: Text): Problem | undefined {
+  if (id === "*") return undefined;
+  if (/[*?]/.test(id)) return WILDCARD;
+  if (id.startsWith("arn:")) return arnProblem(id);
+  if (SERVICE_NAME.test(id)) return { label: "a service, listed under AWS", help: "list it under Service" };
+  if (/^(?:A[A-Z\d]{15,}|\d{4}-?\d{4}-?\d{4})$/.test(id)) return undefined;
+  if (/^\d+$/.test(id))
+    return {
+      label: "an account has 12 digits",
+      help: "correct the account, and quote it to keep leading zeros",
+    };
+  const isReference = /^(?:module|data|var|local|aws_\w+)\.\w/.test(id);
+  const anyAccount = fromPieces([hole("account", undefined, ACCOUNT_SHAPE)]);
+  return {
+    label: "neither an account nor an ARN",
+    help: isReference
+      ? "remove the quotes around the reference"
+      : "give the ARN of the role or user, not its name",
+    when:
+      isWhole(id) ||
+      (!hasBlankDefault(value) &&
+        not(any([matches("arn:*", value), equals(value, anyAccount), equals(value, "*")]))),
+  };
+}
+
+function serviceProblem(id: string): Problem | undefined {
+  if (/[*?]/.test(id))
+    return { label: "a service principal cannot hold a wildcard", help: "list each service" };
+  if (/^(?:arn:|\d{12}$)/.test(id))
+    return {
+      label: "not a service",
+      help: `list it under ${id.includes("-provider/") ? "Federated" : "AWS"}`,
+    };
+  if (!isWhole(id)) return undefined;
+  if (!/^[\w-]+(?:\.[\w-]+)+$/.test(id))
+    return { label: "not the name of a service", help: "write it as NAME.amazonaws.com" };
+  const meant = intendedService(id);
+  return meant === undefined
+    ? undefined
+    : { label: "no service is known by this name", help: `did you mean ${meant}?`, level: "warning" };
+}
+
+function federatedProblem(id: string): Problem | undefined {
+  const help = "write arn:aws:iam::ACCOUNT:oidc-provider/ISSUER, with the issuer's host and path only";
+  if (/oidc-provider\/arn:/.test(id))
+    return { label: "a provider's ARN stands where the issuer belongs", help };
+  if (/(?:^|oidc-provider\/)https?:/.test(id)) return { label: "a provider is named without https://", help };
+  if (id !== "*" && /[*?]/.test(id)) return { label: "a provider's ARN cannot hold a wildcard", help };
+  if (/^arn:[^:]*:\w+:[^:]*:[^:]*:(?!(?:oidc|saml)-provider)[a-z-]+(?:\/|$)/.test(id))
+    return { label: "not an identity provider", help: "list accounts, roles and users under AWS" };
+  if (
+    id.startsWith("arn:") ||
+    !isWhole(id) ||
+    id === "*" ||
+    WEB_IDENTITIES.includes(id) ||
+    id.startsWith("cognito-identity")
+  )
+    return undefined;
+  if (/^[\w-]+\.amazonaws\.com$/.test(id))
+    return { label: "a service, listed under Federated", help: "list it under Service" };
+  return { label: "an issuer, not its provider's ARN", help, level: "warning" };
+}
+
+function bareProblem(id: string, { use }: StatementInUse): Problem | undefined {
+  if (id === "*") {
+    return use === "trust"
+      ? {
+          label: 'a trust policy does not take a bare "*"',
+          help: 'write { "AWS": "*" }, with a condition that says who',
+        }
+      : undefined;
+  }
+  const type = SERVICE_NAME.test(id) ? "Service" : "AWS";
+  return isWhole(id) || id.startsWith("arn:") || type === "Service"
+    ? { label: "a principal needs its type", help: `put it under the key ${type}` }
+    : undefined;
+}
+
+function problemOf(
+  type: string | undefined,
+  id: string,
+  value: Text,
+  where: StatementInUse,
+): Problem | undefined {
+  if (type === undefined) return bareProblem(id, where);
+  if (type === "AWS") return awsProblem(id, value);
+  if (type === "Service") return serviceProblem(id);
+  if (type === "Federated") return federatedProblem(id);
+  const isMisplaced = type === "CanonicalUser" && where.use !== "unknown" && !isOn(where, "s3");
+  return isMisplaced
+    ? { label: "only S3 knows canonical users", help: "name the account under AWS" }
+    : undefined;
+}
+
+function flawsOf({ guard, value: { type, id } }: Guarded<Principal>, where: StatementInUse): Flaw[] {
+  const written = type?.literal;
+  if (type !== undefined && written === undefined) return [];
+  const when = suggested(type?.assumes);
+  if (written !== undefined && written !== "*" && !TYPES.includes(written)) {
+    const [meant] = nearest(written, TYPES, 2);
+    const help = meant === undefined ? "write AWS, Service or Federated" : `write ${meant}`;
+    return [
+      {
+        says: `has the unknown principal type "${written}"`,
+        label: "not a type of principal",
+        help,
+        span: type?.span,
+        guard,
+        when,
+      },
+    ];
+  }
+  return inspect([{ guard, value: id }], (outline) => {
+    const problem =
+      outline.includes("${") && where.use === "unknown" ? undefined : problemOf(written, outline, id, where);
+    const kind = problem?.level === undefined ? "invalid" : "unknown";
+    return (
+      problem && {
+        ...problem,
+        says: `names the ${kind} principal "${show(id)}"`,
+        when: and(when, problem.when ?? true),
+      }
+    );
+  });
+}
+
+export function principalFlaws(where: StatementInUse): Flaw[] {
+  const flaws = where.statement.principals
+    .flatMap(({ items }) => items)
+    .flatMap((item) => flawsOf(item, where));
+  // The principals of one type share its key.
+  return [...new Map(flaws.map((flaw) => [flaw.span ?? flaw, flaw])).values()];
+}

@@ -1,0 +1,108 @@
+// The spelling of the ARNs under Resource.
+import { parseArn } from "../../../iam/arn.ts";
+import { partitionNames, regionNames } from "../../../iam/catalogue.ts";
+import { equals, matches } from "../../../value/compare.ts";
+import { nearest } from "../../../value/nearest.ts";
+import { show } from "../../../value/text.ts";
+import { not, or } from "../../../value/truth.ts";
+import type { Text } from "../../../value/value.ts";
+import { hasBlankDefault, inspect, isWhole } from "../analysis/inspect.ts";
+import type { Diagnosis } from "../analysis/inspect.ts";
+import type { Flaw, StatementInUse } from "../flaw.ts";
+import { errorIf, isCheckedByIam, isOn } from "./enforcement.ts";
+import { variableFlaw, withoutVariables } from "./variables.ts";
+
+const IAM_TYPES =
+  /^(?:root|user|federated-user|role|assumed-role|group|instance-profile|mfa|sms-mfa|u2f|server-certificate|policy|saml-provider|oidc-provider|report|access-report|delegation-request|.*template)$/;
+
+const isPlain = (field: string): boolean => isWhole(field) && !/[*?]/.test(field);
+
+/** What is wrong with a region's name. A word without a digit is taken for a stand-in. */
+export function regionFlaw(region: string): Pick<Diagnosis, "label" | "help"> | undefined {
+  if (!isPlain(region) || !/\d/.test(region) || regionNames().includes(region)) return undefined;
+  const [meant] = nearest(region, regionNames());
+  return {
+    label: `there is no region ${region}`,
+    help: meant === undefined ? "name a region" : `did you mean ${meant}?`,
+  };
+}
+
+type FieldFlaw = Pick<Diagnosis, "label" | "help" | "when"> & { readonly isRefused?: boolean };
+
+function fieldFlaw(written: string, value: Text): FieldFlaw | undefined {
+  const fields = written.split(":");
+  const [, partition = "", service = "", region = "", account = "", resource = ""] = fields;
+  const form = "write arn:partition:service:region:account:resource";
+  if (isPlain(partition) && !partitionNames().includes(partition)) {
+    return {
+      label: `there is no partition "${partition}"`,
+      help: form,
+      isRefused: !partition.startsWith("aws-"),
+    };
+  }
+  if (fields.length < 6) {
+    // IAM fills missing fields with wildcards, and a hole may hold more of them.
+    const isBucket = /^arn:[^:]*:s3::?[a-z\d][a-z\d.-]*(?:\/|$)/.test(written);
+    if (!isBucket && (!isWhole(written) || /:\*$/.test(written))) return undefined;
+    return {
+      label: "a field is missing",
+      help: service === "s3" ? "write arn:aws:s3:::BUCKET, with three colons" : form,
+      isRefused: isBucket || service === "iam",
+    };
+  }
+  if (service === "") return { label: "no service", help: form, isRefused: true };
+  if (/[A-Z]/.test(service))
+    return { label: "the service is not in lower case", help: `write ${service.toLowerCase()}` };
+  if (service === "iam" && region !== "" && region !== "*") {
+    const when = not(equals(parseArn(value)?.region ?? "", ""));
+    return {
+      label: "IAM has no regions",
+      help: "leave the region empty: arn:aws:iam::ACCOUNT:…",
+      isRefused: true,
+      when,
+    };
+  }
+  const [type = ""] = resource.split("/");
+  if (service === "iam" && isPlain(type) && !IAM_TYPES.test(type)) {
+    return {
+      label: `IAM has no resource type "${type}"`,
+      help: "start the resource with role/, user/, group/, policy/ or the like",
+      isRefused: true,
+    };
+  }
+  if (/^\d+$/.test(account) && account.length !== 12)
+    return {
+      label: "an account has 12 digits",
+      help: "correct the account, and quote it to keep leading zeros",
+    };
+  return regionFlaw(region);
+}
+
+export function resourceFlaws(where: StatementInUse): Flaw[] {
+  const isStrict = isCheckedByIam(where) || isOn(where, "s3");
+  // API Gateway expands a short form of its own.
+  const items = isOn(where, "execute-api") ? [] : where.statement.resources.flatMap((clause) => clause.items);
+  const notArns = items
+    .filter(
+      ({ value }) => !hasBlankDefault(value) && !/^(?:arn:|\*$|\$\{)/.test(value.literal ?? show(value)),
+    )
+    .map(({ guard, value }) => ({
+      says: `has the resource "${show(value)}", which is not an ARN`,
+      label: 'neither an ARN nor "*"',
+      help: "give the resource's ARN, not its name, ID or URL",
+      level: errorIf(isStrict),
+      span: value.span,
+      guard,
+      when: where.use !== "unknown" && not(or(equals(value, "*"), matches("arn:*", value))),
+    }));
+  const malformed = inspect(items, (written, value) => {
+    const flaw = written.startsWith("arn:") ? fieldFlaw(withoutVariables(written), value) : undefined;
+    if (flaw === undefined) return variableFlaw(written, where);
+    return {
+      ...flaw,
+      says: `has the malformed ARN ${show(value)}`,
+      level: errorIf(isStrict && flaw.isRefused === true),
+    };
+  });
+  return [...notArns, ...malformed];
+}

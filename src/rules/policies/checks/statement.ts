@@ -1,0 +1,191 @@
+// The elements of a statement.
+import type { Clause } from "../../../iam/policy.ts";
+import { elements, get, isSet, texts } from "../../../value/access.ts";
+import { equals } from "../../../value/compare.ts";
+import { show } from "../../../value/text.ts";
+import { and, anyOf, not, or } from "../../../value/truth.ts";
+import type { Truth } from "../../../value/truth.ts";
+import { inspect, isWhole } from "../analysis/inspect.ts";
+import type { Flaw, StatementInUse } from "../flaw.ts";
+import { strayKeys } from "./document.ts";
+import { errorIf, isCheckedByIam, isOn } from "./enforcement.ts";
+
+const STATEMENT_KEYS = [
+  "Sid",
+  "Effect",
+  "Principal",
+  "NotPrincipal",
+  "Action",
+  "NotAction",
+  "Resource",
+  "NotResource",
+  "Condition",
+];
+
+const isPresent = (clauses: readonly Clause<unknown>[]): Truth => anyOf(clauses, ({ guard }) => guard);
+const isFilled = (clauses: readonly Clause<unknown>[]): Truth =>
+  anyOf(clauses, ({ guard, items }) =>
+    and(
+      guard,
+      anyOf(items, (item) => item.guard),
+    ),
+  );
+
+function clauseFlaws(where: StatementInUse): Flaw[] {
+  const { statement, use } = where;
+  const { actions, resources, principals, source } = statement;
+  const lacks = (
+    name: string,
+    clauses: readonly Clause<unknown>[],
+    help: string,
+    isRefused = true,
+  ): Flaw => ({
+    says: `has a statement ${clauses.length > 0 ? "with an empty" : "without a"}${clauses.length === 0 && name === "Action" ? "n" : ""} ${name}`,
+    label: `no ${name}`,
+    help,
+    span: clauses[0]?.span,
+    level: errorIf(isRefused),
+    when: not(isFilled(clauses)),
+  });
+  const has = (clause: Clause<unknown> | undefined, name: string, help: string): Flaw[] =>
+    clause === undefined || source.open !== undefined
+      ? []
+      : [
+          {
+            says: `has a ${clause.negated ? "Not" : ""}${name}, which it cannot take`,
+            label: "not allowed here",
+            help,
+            span: clause.span,
+            when: clause.guard,
+          },
+        ];
+  const both = Object.entries({ Action: actions, Resource: resources, Principal: principals }).flatMap(
+    ([name, clauses]) =>
+      clauses.length < 2
+        ? []
+        : {
+            says: `has a statement with both ${name} and Not${name}`,
+            label: "only one is allowed",
+            help: "split the statement in two",
+            span: clauses[1]?.span,
+            when: and(isPresent(clauses.slice(0, 1)), isPresent(clauses.slice(1))),
+          },
+  );
+  if (use === "unknown") return both;
+
+  const flaws = [...both, lacks("Action", actions, "list the actions, or remove the statement")];
+  const addResource = "name the resources, or remove the statement";
+  if (use === "trust") {
+    flaws.push(
+      ...has(resources[0], "Resource", "remove it: a trust policy is about its own role"),
+      ...has(
+        principals.find(({ negated }) => negated),
+        "Principal",
+        "name who may assume the role under Principal",
+      ),
+      lacks("Principal", principals, "name who may assume the role, or remove the statement"),
+    );
+  } else if (isCheckedByIam(where)) {
+    flaws.push(
+      ...has(principals[0], "Principal", "remove it: the policy applies to whoever holds it"),
+      lacks("Resource", resources, addResource),
+    );
+  } else if (use === "resource") {
+    flaws.push(
+      lacks(
+        "Principal",
+        principals,
+        'name whom it applies to; for everyone, write "*"',
+        isOn(where, "s3", "kms", "secretsmanager"),
+      ),
+    );
+    if (isOn(where, "s3", "kms")) flaws.push(lacks("Resource", resources, addResource, isOn(where, "s3")));
+  } else if (use === "organization") {
+    const named = principals.filter(({ items }) =>
+      items.some(({ value }) => value.id.literal !== undefined && value.id.literal !== "*"),
+    );
+    flaws.push(...has(named[0], "Principal", "use a condition on aws:PrincipalArn"));
+  }
+  return flaws;
+}
+
+function sidFlaws(where: StatementInUse): Flaw[] {
+  const { statement, fact } = where;
+  const sids = texts(get(statement.source, "Sid")).filter(({ value }) => value.literal !== "");
+  if (sids.length === 0 || !(isCheckedByIam(where) || isOn(where, "sns"))) return [];
+  const spelling = inspect(isCheckedByIam(where) ? sids : [], (sid, value) =>
+    /[^A-Za-z\d\uFFFC]/.test(sid)
+      ? {
+          says: `has the Sid "${show(value)}", and IAM takes only letters and digits`,
+          label: "not only letters and digits",
+          help: "remove the spaces and punctuation",
+        }
+      : undefined,
+  );
+  const { statements } = fact.policy;
+  const repeats = statements.slice(0, statements.indexOf(statement)).flatMap((earlier) =>
+    texts(get(earlier.source, "Sid"), earlier.guard).flatMap((other) =>
+      sids
+        .filter(({ value }) => equals(value, other.value) !== false)
+        .map(({ guard, value }) => ({
+          says: `has two statements with the Sid ${show(value)}`,
+          label: "used again here",
+          help: "give each statement its own Sid, or none",
+          span: value.span,
+          guard,
+          when: and(other.guard, equals(value, other.value)),
+          related: [{ span: other.value.span, message: "first used here" }],
+        })),
+    ),
+  );
+  return [...spelling, ...repeats];
+}
+
+function nonTextFlaws({ statement: { source } }: StatementInUse): Flaw[] {
+  return ["Action", "NotAction", "Resource", "NotResource"].flatMap((name) =>
+    elements(get(source, name))
+      .filter(
+        ({ value }) =>
+          value.kind === "dict" &&
+          value.open === undefined &&
+          value.entries.every(({ key }) => key.literal !== undefined),
+      )
+      .map(({ guard, value }) => ({
+        says: `has an object where ${name} takes text`,
+        label: "not text",
+        help: "quote it, and leave no space after a colon",
+        span: value.span,
+        guard,
+      })),
+  );
+}
+
+export function statementFlaws(where: StatementInUse): Flaw[] {
+  const { source } = where.statement;
+  const stray = [...strayKeys(source, STATEMENT_KEYS, "a statement"), ...nonTextFlaws(where)];
+  if (stray.length > 0) return stray;
+  const effect = get(source, "Effect");
+  const help = "write Allow or Deny";
+  const hasUnknownKey = source.entries.some(({ key }) => key.literal === undefined);
+  return [
+    ...inspect(texts(effect), (written) =>
+      !isWhole(written) || written === "Allow" || written === "Deny"
+        ? undefined
+        : {
+            says: `has the Effect "${written}"`,
+            label: "neither Allow nor Deny",
+            help,
+            level: errorIf(isCheckedByIam(where) || isOn(where, "s3") || !/^(?:allow|deny)$/i.test(written)),
+          },
+    ),
+    {
+      says: "has a statement without an Effect",
+      label: "no Effect",
+      help,
+      span: undefined,
+      when: not(or(hasUnknownKey, isSet(effect))),
+    },
+    ...(hasUnknownKey ? [] : clauseFlaws(where)),
+    ...sidFlaws(where),
+  ];
+}

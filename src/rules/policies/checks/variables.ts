@@ -1,0 +1,43 @@
+import { findConditionKey } from "../../../iam/catalogue.ts";
+import { isWhole } from "../analysis/inspect.ts";
+import type { Diagnosis } from "../analysis/inspect.ts";
+import type { StatementInUse } from "../flaw.ts";
+
+const VARIABLE = /\$\{([^}]*)(\})?/g;
+
+/** What is wrong with the `${…}` in a resource or a condition's value. */
+export function variableFlaw(written: string, { statement, use }: StatementInUse): Diagnosis | undefined {
+  // In a document that nothing known uses, they may be a template's own.
+  if (use === "unknown" || !written.includes("${")) return undefined;
+  for (const { 0: whole, 1: inside = "", 2: closed } of written.matchAll(VARIABLE)) {
+    const flaw = (label: string, help: string): Diagnosis => ({
+      says: `has ${whole}, which is never filled in`,
+      label,
+      help,
+      level: "warning",
+    });
+    if (!isWhole(inside)) continue;
+    const [name = "", fallback] = inside.split(/,(.*)/s).map((part) => part.trim());
+    if (closed === undefined) return flaw("no closing brace", "close the variable with }");
+    if (name.startsWith("AWS::") || !/^[*?$]$|:/.test(name)) {
+      return flaw(
+        "not a policy variable, and nothing substitutes it",
+        "substitute it, as Fn::Sub or a Terraform template does",
+      );
+    }
+    if (fallback !== undefined && !/^'.*'$/s.test(fallback))
+      return flaw("the default is not quoted", "put the default in single quotes");
+    if (!statement.hasVariables)
+      return flaw("policy variables need Version 2012-10-17", 'add Version "2012-10-17" to the policy');
+    if (/^aws:/i.test(name) && findConditionKey(name) === undefined) {
+      return flaw(
+        "no such condition key",
+        "use a global condition key, such as aws:username or aws:PrincipalAccount",
+      );
+    }
+  }
+  return undefined;
+}
+
+/** The outline with each variable as a hole, since a variable holds colons. */
+export const withoutVariables = (written: string): string => written.replaceAll(VARIABLE, "\uFFFC");

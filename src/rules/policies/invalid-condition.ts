@@ -1,0 +1,70 @@
+import type { Graph } from "../../graph/graph.ts";
+import { parseOperator } from "../../iam/operators.ts";
+import type { Condition } from "../../iam/policy.ts";
+import { show } from "../../value/text.ts";
+import { and, every, suggested } from "../../value/truth.ts";
+import type { Rule } from "../rule.ts";
+import { isAboutSubject } from "../trust-policy/subjects.ts";
+import { blamedStatements } from "./analysis/blamed.ts";
+import { inspect, isWritten, visible } from "./analysis/inspect.ts";
+import { keyFlaw } from "./checks/condition-keys.ts";
+import { conditionShapeFlaws } from "./checks/condition-shape.ts";
+import { PRIVATE_RANGE, valueProblem } from "./checks/condition-values.ts";
+import { isOn } from "./checks/enforcement.ts";
+import { variableFlaw, withoutVariables } from "./checks/variables.ts";
+import { eachStatement } from "./flaw.ts";
+import type { Flaw, StatementInUse } from "./flaw.ts";
+
+function meaningFlaws(condition: Condition, where: StatementInUse): Flaw[] {
+  const { key, values, span } = condition;
+  const operator = parseOperator(condition.operator.literal ?? "");
+  if (operator === undefined || (where.use === "trust" && isAboutSubject(condition))) return [];
+  const ofKey = inspect([{ guard: true, value: key }], (written) =>
+    keyFlaw(written, condition, where.statement),
+  );
+  if (ofKey.length > 0) return ofKey;
+  const flaws = inspect(values, (written, value) => {
+    const problem = valueProblem(withoutVariables(written), visible(key), operator);
+    return (
+      variableFlaw(written, where) ??
+      (problem && { ...problem, says: `compares ${show(key)} with "${show(value)}", which it never matches` })
+    );
+  });
+  // A private API, a search domain and a file system do see private addresses.
+  if (
+    /^aws:SourceIp$/i.test(key.literal ?? "") &&
+    values.length > 0 &&
+    where.use !== "unknown" &&
+    !isOn(where, "execute-api", "es", "elasticfilesystem")
+  ) {
+    flaws.push({
+      says: "compares aws:SourceIp with private addresses only, and it is always a public one",
+      label: "never matches",
+      help: "use aws:VpcSourceIp together with aws:SourceVpc",
+      span,
+      when: every(values, (value) => isWritten(value, PRIVATE_RANGE)),
+    });
+  }
+  return flaws;
+}
+
+function conditionFlaws(where: StatementInUse, graph: Graph): Flaw[] {
+  const meanings = where.statement.conditions.flatMap(({ guard, value: condition }) =>
+    meaningFlaws(condition, where).map((flaw): Flaw => ({
+      ...flaw,
+      level: "warning",
+      guard: and(guard, flaw.guard ?? true),
+      when: and(flaw.when ?? true, suggested(condition.operator.assumes)),
+    })),
+  );
+  const flaws = [...conditionShapeFlaws(where), ...meanings];
+  return flaws.length > 0 && blamedStatements(graph).has(where.statement) ? [] : flaws;
+}
+
+export const invalidCondition: Rule = {
+  name: "invalid-condition",
+  level: "error",
+  concern: "validity",
+  summary: "IAM rejects a condition, or it can never match, or it always does by accident.",
+  check: eachStatement(conditionFlaws),
+};

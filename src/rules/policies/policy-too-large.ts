@@ -1,0 +1,112 @@
+import type { IdentityType } from "../../graph/facts/iam.ts";
+import { policies } from "../../graph/grants.ts";
+import type { PolicyInUse } from "../../graph/grants.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { groupBy } from "../../value/group.ts";
+import type { Assumption, Truth } from "../../value/truth.ts";
+import type { Report, Rule } from "../rule.ts";
+import { Measure } from "./analysis/size.ts";
+import { describePolicy } from "./flaw.ts";
+
+interface Quota {
+  readonly most: number;
+  readonly of: string;
+  readonly isAdjustable?: boolean;
+}
+
+const INLINE: Readonly<Record<IdentityType, number>> = { role: 10_240, group: 5120, user: 2048 };
+const BY_SERVICE: Readonly<Record<string, number>> = {
+  s3: 20_480,
+  kms: 32_768,
+  sns: 30_720,
+  secretsmanager: 20_480,
+  logs: 5120,
+  dynamodb: 20_480,
+};
+
+function quotaOf({ use, fact }: PolicyInUse): Quota | undefined {
+  if (fact.arn !== undefined) return { most: 6144, of: "a managed policy" };
+  if (use === "trust") return { most: 2048, of: "a trust policy by default", isAdjustable: true };
+  if (use === "session") return { most: 2048, of: "a session policy" };
+  if (use === "organization") return { most: 10_240, of: "an organisation's policy" };
+  if (use === "endpoint") return { most: 20_480, of: "an endpoint's policy" };
+  const most = use === "resource" ? BY_SERVICE[fact.on?.service ?? ""] : undefined;
+  return most === undefined ? undefined : { most, of: `a policy in ${fact.on?.service}` };
+}
+
+const figure = (count: number): string => String(count).replace(/(?<=\d)(?=\d{3}$)/, ",");
+
+/** The size, if it is over the quota: by proof where it can be, and else by the files' suggestions. */
+function excess(
+  most: number,
+  given: Truth,
+  total: (measure: Measure) => number,
+): { size: string; assumes: readonly Assumption[] | undefined } | undefined {
+  const likely = new Measure(given, true);
+  const size = total(likely);
+  if (size <= most) return undefined;
+  const proven = total(new Measure(given, false));
+  return proven > most
+    ? { size: figure(proven), assumes: undefined }
+    : { size: figure(size), assumes: likely.assumes };
+}
+
+function* documents(graph: Graph): Iterable<Report> {
+  for (const inUse of policies(graph)) {
+    const { site, policy } = inUse.fact;
+    const quota = quotaOf(inUse);
+    const over = quota && excess(quota.most, site.guard, (measure) => measure.of(policy.source));
+    if (quota === undefined || over === undefined) continue;
+    yield {
+      sites: [site],
+      message: `${describePolicy(graph, inUse)} has at least ${over.size} characters, and AWS allows ${figure(quota.most)} for ${quota.of}`,
+      help:
+        quota.isAdjustable === true
+          ? "shorten it, or have the account's quota raised"
+          : "split it, or merge statements that differ only in their actions or resources",
+      at: { span: site.span, message: "too large, even without white space" },
+      level: quota.isAdjustable === true ? "warning" : undefined,
+      assumes: over.assumes,
+    };
+  }
+}
+
+/** Inline policies share one quota for each role, user or group. */
+function* inlineTotals(graph: Graph): Iterable<Report> {
+  const held = policies(graph).flatMap(({ fact, holders }) =>
+    fact.arn === undefined ? holders.map((holder) => ({ fact, holder })) : [],
+  );
+  for (const [identity, all] of groupBy(held, ({ holder }) => holder.value)) {
+    // Another deployment's policy may be meant for a namesake, or replace one of these.
+    const parts = all.filter(({ fact }) => fact.site.deployment === identity.site.deployment);
+    const most = INLINE[identity.type];
+    const over = excess(most, identity.site.guard, (measure) =>
+      parts.reduce(
+        (sum, { fact, holder }) => sum + (measure.counts(holder.guard) ? measure.of(fact.policy.source) : 0),
+        0,
+      ),
+    );
+    if (over === undefined) continue;
+    yield {
+      sites: [identity.site],
+      message: `The inline policies of ${describeIdentity(identity)} have at least ${over.size} characters, and AWS allows ${figure(most)} in all`,
+      help: "move statements to managed policies",
+      at: {
+        span: identity.site.span,
+        message: "its inline policies are too large, even without white space",
+      },
+      related: parts.map(({ fact }) => ({ span: fact.site.span, message: "counts towards the quota" })),
+      assumes: over.assumes,
+      detail: "inline",
+    };
+  }
+}
+
+export const policyTooLarge: Rule = {
+  name: "policy-too-large",
+  level: "error",
+  concern: "validity",
+  summary: "A policy is over AWS's quota of characters.",
+  check: (graph) => [...documents(graph), ...inlineTotals(graph)],
+};

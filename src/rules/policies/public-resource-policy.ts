@@ -1,0 +1,26 @@
+import { listed } from "../../iam/policy.ts";
+import { show } from "../../value/text.ts";
+import type { Rule } from "../rule.ts";
+import { openings } from "./analysis/openness.ts";
+import { isOn } from "./checks/enforcement.ts";
+import { eachStatement, enumerate } from "./flaw.ts";
+import type { Flaw, StatementInUse } from "./flaw.ts";
+
+function publicGrants(where: StatementInUse): Flaw[] {
+  // These are public by design, or else limited by a network or an authorizer that the policy does not show.
+  if (where.use !== "resource" || isOn(where, "ecr-public", "execute-api")) return [];
+  return openings(where).map((opening) => ({
+    ...opening,
+    says: `allows ${enumerate(listed(where.statement.actions).map(({ value }) => show(value))) || "access"} to anyone`,
+    label: "anyone, in any account",
+    help: "name the principals, or add a condition on aws:PrincipalOrgID, aws:SourceArn or aws:SourceAccount",
+  }));
+}
+
+export const publicResourcePolicy: Rule = {
+  name: "public-resource-policy",
+  level: "warning",
+  concern: "safety",
+  summary: "A bucket, queue, topic, key or the like is open to anyone.",
+  check: eachStatement(publicGrants),
+};

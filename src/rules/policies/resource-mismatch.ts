@@ -1,0 +1,111 @@
+import { parseArn } from "../../iam/arn.ts";
+import { actionsMatching } from "../../iam/catalogue.ts";
+import type { Action } from "../../iam/catalogue.ts";
+import { expandVariables } from "../../iam/context.ts";
+import { listed } from "../../iam/policy.ts";
+import type { Statement } from "../../iam/policy.ts";
+import { coversAction } from "../../iam/statement.ts";
+import { matches } from "../../value/compare.ts";
+import { show, split } from "../../value/text.ts";
+import { and, anyOf, not, some } from "../../value/truth.ts";
+import type { Truth } from "../../value/truth.ts";
+import type { Rule } from "../rule.ts";
+import { appliesTo, isWellDescribed } from "./analysis/applicability.ts";
+import { hasBlankDefault, inspect, isWhole } from "./analysis/inspect.ts";
+import type { Diagnosis } from "./analysis/inspect.ts";
+import { errorIf, isOn } from "./checks/enforcement.ts";
+import { resourceFlaws } from "./checks/resources.ts";
+import { eachStatement, standing } from "./flaw.ts";
+import type { Flaw, StatementInUse } from "./flaw.ts";
+
+const reaches = (statement: Statement, action: Action): Truth =>
+  statement.resources.some(({ negated }) => negated) ||
+  some(listed(statement.resources), (resource) => appliesTo(action, resource));
+
+function advice({ name, resourceTypes }: Action): Pick<Diagnosis, "label" | "help"> {
+  const type =
+    resourceTypes.find((candidate) => /^(?:object|bucket)$/.test(candidate.name)) ?? resourceTypes[0];
+  if (type === undefined)
+    return { label: 'works only with Resource "*"', help: `move ${name} to a statement with Resource "*"` };
+  const form = type.arnPatterns[0]?.replace("${Partition}", "aws").replaceAll(/\$\{(\w*)\}/g, "<$1>");
+  return {
+    label: `acts on ${/^[aeio]/i.test(type.name) ? "an" : "a"} ${type.name}`,
+    help: `add a resource of the form ${form}, or remove the action`,
+  };
+}
+
+function mismatch(pattern: string, where: StatementInUse): Diagnosis | undefined {
+  const { statement, fact } = where;
+  const actions = isWhole(pattern) && !pattern.startsWith("*") ? actionsMatching(pattern) : [];
+  const [first] = actions;
+  if (first === undefined || (where.use === "resource" && first.service !== fact.on?.service))
+    return undefined;
+  const isRefused = isOn(where, "s3");
+  const applies = anyOf(actions, (action) => reaches(statement, action));
+  if (applies === true || !isWellDescribed(first)) return undefined;
+  // A surplus action costs nothing where another statement does the job.
+  const isCovered = (other: Statement): boolean =>
+    other !== statement &&
+    other.allows === statement.allows &&
+    coversAction(other, first.name) === true &&
+    reaches(other, first) !== false;
+  if (!isRefused && fact.policy.statements.some(isCovered)) return undefined;
+  const effect = isRefused
+    ? "S3 rejects it"
+    : `it ${statement.denies === true ? "denies" : "grants"} nothing`;
+  return {
+    ...advice(first),
+    says: `has ${pattern} in a statement with no resource that it applies to, so ${effect}`,
+    level: errorIf(isRefused),
+    when: not(applies),
+    related: listed(statement.resources)
+      .slice(0, 1)
+      .map(({ value }) => ({ span: value.span, message: `the statement names ${show(value)}` })),
+  };
+}
+
+/** A resource's policy speaks only for that resource. */
+function otherResources(where: StatementInUse): Flaw[] {
+  const own = where.fact.on?.arn;
+  const isBucket = own !== undefined && isOn(where, "s3") && parseArn(own)?.account.literal === "";
+  if (own === undefined || !(isBucket || isOn(where, "sqs", "sns"))) return [];
+  const resources = listed(where.statement.resources);
+  const isOwn = resources.map(({ value }) => {
+    const filled = expandVariables(value, () => undefined).value;
+    return matches(isBucket ? (split(filled, "/", 2)[0] ?? filled) : filled, own);
+  });
+  return resources.map(({ guard, value }, index) => ({
+    says: `names ${show(value)}, but is the policy of ${show(own)}`,
+    label: "another resource",
+    help: `name ${show(own)}, or move the statement to the other resource's policy`,
+    level: errorIf(isBucket),
+    span: value.span,
+    guard,
+    when: and(not(isOwn[index] ?? true), isBucket || not(anyOf(isOwn, (truth) => truth))),
+  }));
+}
+
+function mismatches(where: StatementInUse): Flaw[] {
+  const { statement, use } = where;
+  const resources = listed(statement.resources);
+  const isOpen = resources.some(
+    ({ guard, value }) => hasBlankDefault(value) || (guard === true && value.literal === "*"),
+  );
+  if (use === "trust" || resources.length === 0 || isOpen) return [];
+  const flaws = [
+    ...otherResources(where),
+    ...inspect(listed(statement.actions), (pattern) => mismatch(pattern, where)),
+  ];
+  const present = anyOf(resources, ({ guard }) => guard);
+  return standing(where, resourceFlaws(where)).length > 0
+    ? []
+    : flaws.map((flaw) => ({ ...flaw, guard: and(present, flaw.guard ?? true) }));
+}
+
+export const resourceMismatch: Rule = {
+  name: "resource-mismatch",
+  level: "error",
+  concern: "validity",
+  summary: "An action applies to none of its statement's resources.",
+  check: eachStatement(mismatches),
+};

@@ -1,0 +1,47 @@
+import { catalogueDate, serviceNames } from "../../iam/catalogue.ts";
+import type { Rule } from "../rule.ts";
+import { actionForCall, exists, intendedAction } from "./analysis/action-names.ts";
+import { inspect, isWhole } from "./analysis/inspect.ts";
+import type { Diagnosis } from "./analysis/inspect.ts";
+import { malformation } from "./checks/actions.ts";
+import { eachStatement } from "./flaw.ts";
+
+function unknown(action: string): Diagnosis | undefined {
+  if (!isWhole(action) || /^\*|\$\{/.test(action) || malformation(action) !== undefined || exists(action))
+    return undefined;
+  const authorised = actionForCall(action);
+  if (authorised !== undefined) {
+    return {
+      says: `names ${action}, which is an API call but not an action`,
+      label: `this call needs ${authorised}`,
+      help: `write ${authorised}`,
+    };
+  }
+  const [service = ""] = action.toLowerCase().split(":");
+  const meant = intendedAction(action);
+  const label = serviceNames().includes(service) ? "no such action" : "no such service";
+  return {
+    says: `names ${action}, which ${/[*?]/.test(action) ? "matches no action" : "is not an action"}`,
+    label: meant === undefined ? label : `${label}; ${meant} exists`,
+    help:
+      meant === undefined
+        ? `correct or remove it, unless AWS added it after ${catalogueDate()}`
+        : `did you mean ${meant}?`,
+  };
+}
+
+export const unknownAction: Rule = {
+  name: "unknown-action",
+  level: "warning",
+  concern: "validity",
+  summary: "A policy names an action or a service that AWS does not have.",
+  // The actions of a trust policy are invalid-trust-policy's.
+  check: eachStatement(({ statement, use }) =>
+    use === "trust"
+      ? []
+      : inspect(
+          statement.actions.flatMap(({ items }) => items),
+          unknown,
+        ),
+  ),
+};

@@ -1,0 +1,109 @@
+import { issuerOf } from "../../graph/tokens.ts";
+import { parseOperator } from "../../iam/operators.ts";
+import type { Condition, Statement } from "../../iam/policy.ts";
+import { equals } from "../../value/compare.ts";
+import { isLikely } from "../../value/decide.ts";
+import { show } from "../../value/text.ts";
+import { all, any, every, some } from "../../value/truth.ts";
+import type { Truth } from "../../value/truth.ts";
+import type { Text } from "../../value/value.ts";
+import { isWhole, isWritten } from "../policies/analysis/inspect.ts";
+import { lostKeys } from "../policies/analysis/lost-keys.ts";
+import { admitsStrangers, isUnopposed } from "../policies/analysis/openness.ts";
+import { eachStatement, standing } from "../policies/flaw.ts";
+import type { Flaw, StatementInUse } from "../policies/flaw.ts";
+import type { Rule } from "../rule.ts";
+import type { Issuer, Reach } from "./issuers.ts";
+import { allowsAny } from "./sts-actions.ts";
+import { claimOf, federatedPrincipals, isAboutSubject, issuerFor } from "./subjects.ts";
+
+type Wide = Exclude<Reach, "some">;
+
+/** Whether a pattern for one of the issuer's claims reaches at least this far. */
+function isWide(value: Text, claim: string, issuer: Issuer, reach: Wide): Truth {
+  const isSubject = claim === "sub";
+  const patterns = [
+    /^\*+$/,
+    isSubject ? issuer.openSubject : /^\*\//,
+    reach === "tenant" ? (isSubject ? issuer.tenantSubject : /^[^/]+\/\*$/) : undefined,
+  ];
+  return any(patterns.map((pattern) => pattern !== undefined && isWritten(value, pattern)));
+}
+
+function lets(condition: Condition, statement: Statement, host: Text, issuer: Issuer, reach: Wide): Truth {
+  const named = claimOf(condition.key);
+  const operator = parseOperator(condition.operator.literal ?? "");
+  if (named === undefined || operator === undefined) return admitsStrangers(condition, statement);
+  if (operator.negated || operator.type === "Null") return true;
+  const isOwn = equals(named.issuer, host, { ignoreCase: true });
+  if (isOwn === false) return operator.ifExists || operator.qualifier === "ForAllValues";
+  if (!isWhole(named.claim)) return false;
+  const exact = Object.hasOwn(issuer.claims, named.claim) ? issuer.claims[named.claim] : "anyone";
+  if (exact === "anyone" || exact === reach) return isOwn;
+  return (
+    operator.base === "StringLike" &&
+    some(condition.values, (value) => isWide(value, named.claim, issuer, reach))
+  );
+}
+
+function flawAt(reach: Wide, where: StatementInUse, provider: Text, host: Text, issuer: Issuer): Flaw[] {
+  const { statement } = where;
+  const who = reach === "anyone" ? issuer.everyone : issuer.tenant;
+  if (who === undefined) return [];
+  const subject = statement.conditions
+    .filter(({ value }) => isAboutSubject(value))
+    .flatMap(({ value }) => value.values)
+    .find(({ guard, value }) => isLikely(all([guard, isWide(value, "sub", issuer, reach)])))?.value;
+  const passes = every(statement.conditions, (condition) => lets(condition, statement, host, issuer, reach));
+  return [
+    {
+      says: `admits ${who}`,
+      label:
+        subject === undefined
+          ? "no condition narrows who gets a token from this issuer"
+          : `${show(subject)} matches too much`,
+      help:
+        issuer.example === ""
+          ? `require ${show(host)}:aud to be your identity pool's ID`
+          : `require ${show(host)}:sub to be ${issuer.example}`,
+      level: reach === "anyone" ? undefined : "warning",
+      span: (subject ?? provider).span,
+      when: all([
+        statement.allows,
+        allowsAny(statement, ["sts:AssumeRoleWithWebIdentity"]),
+        passes,
+        isUnopposed(where),
+      ]),
+      related: lostKeys(statement.source).map(({ span }) => ({
+        span,
+        message: "lost, since this key stands twice",
+      })),
+    },
+  ];
+}
+
+export function broadSubjects(where: StatementInUse): Flaw[] {
+  const { statement, use } = where;
+  const subjects = statement.conditions.flatMap(({ value }) => (isAboutSubject(value) ? value.values : []));
+  return (use === "trust" ? federatedPrincipals(statement) : []).flatMap(({ guard, value: provider }) => {
+    const host = issuerOf(provider);
+    const issuer = host && issuerFor(host, subjects);
+    if (host === undefined || issuer === undefined) return [];
+    const flaws = (["anyone", "tenant"] as const).flatMap((reach) =>
+      flawAt(reach, where, provider, host, issuer),
+    );
+    return standing(
+      where,
+      flaws.map((flaw) => ({ ...flaw, guard })),
+    ).slice(0, 1);
+  });
+}
+
+export const oidcSubjectTooBroad: Rule = {
+  name: "oidc-subject-too-broad",
+  level: "error",
+  concern: "safety",
+  summary:
+    "A role trusts an OIDC issuer for other people's workloads, a whole organisation or a whole cluster.",
+  check: eachStatement(broadSubjects),
+};

@@ -1,0 +1,32 @@
+import { and } from "../../value/truth.ts";
+import { openings } from "../policies/analysis/openness.ts";
+import { eachStatement } from "../policies/flaw.ts";
+import type { Flaw, StatementInUse } from "../policies/flaw.ts";
+import type { Rule } from "../rule.ts";
+import { allowsAny } from "./sts-actions.ts";
+
+function publicGrants(where: StatementInUse): Flaw[] {
+  const { statement, use } = where;
+  if (use !== "trust" || statement.principals.some(({ negated }) => negated)) return [];
+  const needsExternalId = statement.conditions.some(({ value }) =>
+    /^sts:ExternalId$/i.test(value.key.literal ?? ""),
+  );
+  return openings(where).map((opening) => ({
+    ...opening,
+    says: needsExternalId
+      ? "admits anyone who knows its external ID, which AWS does not keep secret"
+      : "lets anyone with an AWS account assume it",
+    label: "every principal, in every account",
+    help: "name the accounts or roles, or add a condition on aws:PrincipalOrgID or aws:PrincipalAccount",
+    level: needsExternalId ? "warning" : undefined,
+    when: and(opening.when, allowsAny(statement, ["sts:AssumeRole"])),
+  }));
+}
+
+export const publicTrust: Rule = {
+  name: "public-trust",
+  level: "error",
+  concern: "safety",
+  summary: "Anyone can assume a role.",
+  check: eachStatement(publicGrants),
+};
