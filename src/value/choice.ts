@@ -76,7 +76,8 @@ export function toTruth(value: Value | undefined): Truth {
         ? option.value
         : option.kind === "text" && /^(?:true|yes|on|1)$/i.test(option.literal ?? "");
     if (option.assumes === undefined) return holds;
-    const subject = `${option.assumes.map(({ id }) => id).join()}:${holds}`;
+    // One default may hold several switches, which are told apart by where they are written.
+    const subject = `${option.assumes.map(({ id }) => id).join()}:${option.span?.start}:${holds}`;
     return { op: "atom", subject, equals: "true", suggested: { holds, assumes: option.assumes } };
   });
 }

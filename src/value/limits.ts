@@ -48,8 +48,8 @@ export const limits = {
   nestedStacks: 2500,
   /** Instances that one `count`, `for_each` or `dynamic` block makes. */
   instances: 10_000,
-  /** Resource and module instances in one Terraform deployment. */
-  deploymentInstances: 200_000,
+  /** Resources, modules and dynamic blocks in one Terraform deployment. */
+  deploymentInstances: 100_000,
   /** Levels of Terraform modules calling modules. */
   moduleDepth: 32,
 } as const;

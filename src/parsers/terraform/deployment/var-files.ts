@@ -85,8 +85,12 @@ export class VarFiles {
 
     const is = (pattern: RegExp, path: string): boolean => pattern.test(posix.relative(folder, path));
     // An empty file still stands for an environment, one that keeps every default.
-    const fits = (each: VarFile): boolean => each.body.attributes.size === 0 || namesIn(each).some((name) => variables.has(name));
-    const inputs = (paths: readonly string[]): VarFile[] => this.read(paths.filter((path) => !is(SAMPLE, path) && !is(BACKEND, path))).filter((each) => each.body.incomplete || fits(each));
+    const fits = (each: VarFile): boolean =>
+      each.body.attributes.size === 0 || namesIn(each).some((name) => variables.has(name));
+    const inputs = (paths: readonly string[]): VarFile[] =>
+      this.read(paths.filter((path) => !is(SAMPLE, path) && !is(BACKEND, path))).filter(
+        (each) => each.body.incomplete || fits(each),
+      );
     const unlisted = names
       .filter((name) => name.includes(".tfvars"))
       .map((name) => `${folder}/${name}`)

@@ -31,6 +31,7 @@ export function cellEntry(key: Text, compute: () => Value, span?: Span): Entry {
 
 function generate(dynamic: Section, frame: Frame): Value[] {
   const [content] = blocksOf(dynamic, "content");
+  if (!frame.admit(0, dynamic)) return [unknown("fewer blocks")];
   const collection = frame.argument(dynamic, "for_each");
   if (content === undefined || collection === undefined) return [unknown("a complete dynamic block")];
   const members = everyMember(collection);
@@ -41,6 +42,7 @@ function generate(dynamic: Section, frame: Frame): Value[] {
     );
     return [unknown("fewer blocks")];
   }
+  if (!frame.admit(members.length, dynamic)) return [unknown("fewer blocks")];
   const [iterator = dynamic.labels[0] ?? ""] = namesOf(dynamic.body.attributes.get("iterator")?.value);
   // Members that a default lists are there only if it is kept, and otherwise others may be.
   const listed = optionsOf(collection).filter(

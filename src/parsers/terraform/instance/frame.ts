@@ -1,5 +1,3 @@
-import { choice } from "../../../value/choice.ts";
-import { isCertain, isPossible } from "../../../value/decide.ts";
 import type { SourceFile, Span } from "../../../value/span.ts";
 import { and } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
@@ -8,23 +6,14 @@ import { evaluate } from "../expression/evaluate.ts";
 import type { Files, Resolved, Scope } from "../expression/scope.ts";
 import type { Expression, Range } from "../hcl/tree.ts";
 import type { Argument, Section } from "../module/section.ts";
+import { restricted } from "./restrict.ts";
 
 /** What the expressions of one module instance see. */
 export interface Namespace extends Omit<Scope, "locate"> {
   /** In a module that the user does not own, their call of it, which stands for every place inside. */
   readonly origin?: Span | undefined;
-}
-
-/** The value without the options that cannot arise where `guard` holds. */
-function restricted(value: Value, guard: Truth): Value {
-  if (guard === true || value.kind !== "choice") return value;
-  const options = value.options.filter((option) => isPossible(and(guard, option.guard)));
-  const [only, other] = options;
-  if (only !== undefined && other === undefined && (value.partial !== true || isCertain(only.guard, guard)))
-    return only.value;
-  return only === undefined || options.length === value.options.length
-    ? value
-    : choice(options, value.span, value.partial);
+  /** Counts instances or generated blocks against the deployment's limit, and says whether they fit. */
+  admit?(count: number, span: Span): boolean;
 }
 
 /** A place where expressions are evaluated: a file of a module instance, inside the blocks that bind `each` and the like. */
@@ -64,6 +53,10 @@ export class Frame implements Scope {
 
   report(message: string, span: Span): void {
     this.#namespace.report(message, span);
+  }
+
+  admit(count: number, block: Section): boolean {
+    return this.#namespace.admit?.(count, this.locate({ start: block.start, end: block.headerEnd })) ?? true;
   }
 
   /** The frame for a part that may stand in an override file. */

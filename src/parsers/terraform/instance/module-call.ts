@@ -141,7 +141,7 @@ export class ModuleCall {
           if (secret.ref === undefined && secret.kind !== "unknown")
             parent.run.workspace.conceal(secret.span ?? span);
       }
-      return isOwn || value.kind === "dict" || value.kind === "list" ? value : at(value, span);
+      return isOwn || !["text", "number", "unknown", "choice"].includes(value.kind) ? value : at(value, span);
     };
     const origin = parent.origin ?? (isOwn ? undefined : headerOf(block));
     return {

@@ -69,6 +69,17 @@ export class ModuleInstance implements Namespace {
     this.run.workspace.fail(this.origin ?? span, message);
   }
 
+  admit(count: number, span: Span): boolean {
+    if (this.run.instances > limits.deploymentInstances) return false;
+    this.run.instances += count;
+    if (this.run.instances <= limits.deploymentInstances) return true;
+    this.report(
+      `its deployment grows past the limit of ${limits.deploymentInstances} resources, modules and dynamic blocks`,
+      span,
+    );
+    return false;
+  }
+
   /** Stands for something that this instance names, and the files do not give. */
   holeFor(name: string): Hole {
     return hole(this.prefix + name, `${this.run.deployment.id}:${this.prefix}${name}`);
@@ -117,14 +128,10 @@ export class ModuleInstance implements Namespace {
     const by = (["count", "for_each"] as const).find((name) => block.body.attributes.has(name));
     const none = (needs: string): Expanded<T> => ({ expansion: unknownExpansion(by, needs), made: [] });
     const compute = (): Expanded<T> => {
-      if (this.run.instances > limits.deploymentInstances) return none("fewer instances");
       const frame = this.frame(block);
-      const expansion = expand(block, frame);
-      this.run.instances += expansion.instances.length;
-      if (this.run.instances > limits.deploymentInstances) {
-        const message = `its deployment has more than the limit of ${limits.deploymentInstances} resources and modules`;
-        this.report(message, frame.locate({ start: block.start, end: block.headerEnd }));
-      }
+      const expansion = frame.admit(0, block) ? expand(block, frame) : undefined;
+      if (expansion === undefined || !frame.admit(expansion.instances.length, block))
+        return none("fewer instances");
       return { expansion, made: expansion.instances.map(make) };
     };
     return new Cell(compute, () => none("instances that do not depend on themselves"));

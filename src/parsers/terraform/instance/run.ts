@@ -20,6 +20,6 @@ export interface Run {
   readonly account: Text | undefined;
   /** The outputs of the deployment that a `terraform_remote_state` or `tfe_outputs` data source reads. */
   remoteOutputs(type: string, attributes: Value): Value | undefined;
-  /** How many resources and modules it has made so far. */
+  /** How many resources, modules and dynamic blocks it has made so far. */
   instances: number;
 }

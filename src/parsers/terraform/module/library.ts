@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { packagePath } from "../../../package-path.ts";
 import type { Workspace } from "../../../source/workspace.ts";
+import { lineSpan, positionOf } from "../../../value/span.ts";
 import type { SourceFile } from "../../../value/span.ts";
 import { parseHcl } from "../hcl/parse.ts";
 import type { Body } from "../hcl/tree.ts";
@@ -15,6 +16,17 @@ export const isConfiguration = (name: string): boolean => /^[^.#].*\.(?:tf|tofu)
 
 /** What `terraform init` downloaded is not the user's to mend. */
 export const isDownloaded = (path: string): boolean => /\/\.(?:terraform|terragrunt-cache)\//.test(path);
+
+/** By git-crypt, SOPS or Ansible Vault. */
+const ENCRYPTED = /^(?:.GITCRYPT|\$ANSIBLE_VAULT)|"ENC\[AES256_GCM,data:/;
+/** The markers of Go, Jinja and ERB templates. */
+const TEMPLATED = /\{\{.*\}\}|\{%.*%\}|<%.*%>/;
+const UNREAD: Body = { attributes: new Map(), blocks: [], incomplete: true };
+
+function lineAround(file: SourceFile, offset: number): string {
+  const { start, end } = lineSpan(file, positionOf(file, offset).line);
+  return file.text.slice(Math.max(start, offset - 200), Math.min(end, offset + 200));
+}
 
 const models = new Map<string, Module>();
 
@@ -42,16 +54,27 @@ export class Library {
 
   parse(file: SourceFile, holds: "configuration" | "variables"): Body {
     const known = this.#bodies.get(file.path);
-    if (known !== undefined) return known;
+    const body = known ?? this.#parse(file, holds);
+    this.#bodies.set(file.path, body);
+    return body;
+  }
+
+  #parse(file: SourceFile, holds: "configuration" | "variables"): Body {
+    if (ENCRYPTED.test(holds === "variables" ? file.text : file.text.slice(0, 16))) {
+      this.#workspace.skip(file.path, "it is encrypted; decrypt it to check it");
+      return UNREAD;
+    }
     const { body, problems } = file.path.endsWith(".json") ? parseHclJson(file, holds) : parseHcl(file.text);
     const [problem] = problems;
+    if (problem !== undefined && TEMPLATED.test(lineAround(file, problem.start))) {
+      this.#workspace.skip(file.path, "it is a template of a Terraform file; render it to check it");
+      return UNREAD;
+    }
     if (!isDownloaded(file.path)) {
       this.#workspace.used(file);
       if (problem !== undefined) this.#workspace.fail(spanIn(file, problem), problem.message);
     }
-    const read = problem === undefined ? body : { ...body, incomplete: true };
-    this.#bodies.set(file.path, read);
-    return read;
+    return problem === undefined ? body : { ...body, incomplete: true };
   }
 
   /** Undefined if the folder holds no configuration. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { stringAt } from "../../../../src/value/access.ts";
 import { decide } from "../../../../src/value/decide.ts";
 import { evaluated, probe } from "../evaluated.ts";
 
@@ -78,4 +79,15 @@ test("too many instances are refused, and the rest is kept", () => {
   const { addresses, workspace } = evaluated(role("count = 1000000000") + probe("1"));
   expect(addresses).toEqual(["probe.it"]);
   expect(JSON.stringify([...workspace.unreadable.values()])).toContain("limit of 10000 instances");
+});
+
+test("a default that switches a block off settles nothing inside it", () => {
+  const { value } =
+    evaluated(`variable "addon" { default = { enabled = false, prefixed = false, irsa = true } }
+locals { role = var.addon.enabled && var.addon.irsa && !var.addon.prefixed ? "ci" : "" }
+resource "probe" "it" {
+  count = var.addon.enabled ? 1 : 0
+  value = local.role
+}`);
+  expect(stringAt(value("probe.it[0]", "value"))).toBe("ci");
 });

@@ -69,3 +69,13 @@ resource "probe" "it" {
 }`);
   expect(read("probe.it[0]", "value")).toBe("role/runner");
 });
+
+test.each([
+  ["terraform.tfvars", "\0GITCRYPT\0\u0001", /encrypted/],
+  ["secret.auto.tfvars.json", '{"size": "ENC[AES256_GCM,data:abc]"}', /encrypted/],
+  ["zones.tf", "{{- range .Zones }}\nlocals {}\n{{- end }}", /template/],
+])("%s is skipped, not refused", (name, content, reason) => {
+  const { workspace } = evaluated({ "main.tf": probe("1"), [name]: content });
+  expect(workspace.skipped.get(`/repo/${name}`)).toMatch(reason);
+  expect(workspace.unreadable.size).toBe(0);
+});
