@@ -5,13 +5,14 @@ import type { Value } from "../../value/value.ts";
 import { Exports } from "./exports.ts";
 import { launchesOf } from "./launches.ts";
 import { neighbourhoods } from "./neighbours.ts";
+import { isNestedStack } from "./nesting.ts";
 import { parameterFilesByTemplate } from "./parameter-files.ts";
 import type { ParameterFile } from "./parameter-files.ts";
 import { concealSecrets } from "./parameters.ts";
 import { Stack } from "./stack.ts";
 import type { Setting } from "./stack.ts";
 import { written, writtenEntries, writtenString } from "./syntax.ts";
-import { isNestedStack } from "./template.ts";
+
 import type { Template } from "./template.ts";
 import { withinLimits } from "./templates.ts";
 import type { Templates } from "./templates.ts";
@@ -29,7 +30,7 @@ interface Found {
 function nestedIn(parent: Template, templates: Templates): Template[] {
   return writtenEntries(parent.body, "Resources")
     .filter(({ value }) => isNestedStack(writtenString(value, "Type")))
-    .flatMap(({ value }) => templates.nested(parent, value) ?? []);
+    .flatMap(({ value }) => templates.nested(parent, value)?.template ?? []);
 }
 
 /** Every stack: each root template in each of its deployments, and what those nest. */

@@ -1,7 +1,7 @@
 import type { SourceFile } from "../../value/span.ts";
 import type { Wanted } from "../resource.ts";
 import { OPAQUE } from "../resource.ts";
-import { isNestedStack } from "./template.ts";
+import { isNestedStack } from "./nesting.ts";
 
 const CANDIDATE_NAME = /(?:\.(?:ya?ml|jsonc?|template|templ|cfn?|cform|sam|j2|jinja2?)|<stdin>)$/i;
 const NEVER_A_TEMPLATE = /\/(?:package(?:-lock)?\.json|tsconfig[^/]*\.json|pnpm-lock\.yaml)$/;

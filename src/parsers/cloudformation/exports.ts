@@ -1,14 +1,14 @@
 import { posix } from "node:path";
 import { asText } from "../../value/access.ts";
 import { oneOf } from "../../value/choice.ts";
-import { equals } from "../../value/compare.ts";
+import { equals, matches as matchesPattern } from "../../value/compare.ts";
 import { decide } from "../../value/decide.ts";
 import { append } from "../../value/group.ts";
 import { marked } from "../../value/marks.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
-import { HOLE_MARK, outline, show } from "../../value/text.ts";
+import { fromPieces, HOLE_MARK, outline, show } from "../../value/text.ts";
 import type { Assumption } from "../../value/truth.ts";
-import { hole, identityOf, unknown } from "../../value/value.ts";
+import { hole, identityOf, isHole, unknown } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Stack } from "./stack.ts";
 import { written } from "./syntax.ts";
@@ -29,7 +29,7 @@ const endOf = (name: Text): string => /[A-Za-z\d]*$/.exec(outline(name).slice(-2
 /** The outline, with what the files only suggest as holes. */
 function provenOutline({ pieces }: Text): string {
   return pieces
-    .map((piece) => ("id" in piece || piece.assumes !== undefined ? HOLE_MARK : piece.text))
+    .map((piece) => (isHole(piece) || piece.assumes !== undefined ? HOLE_MARK : piece.text))
     .join("");
 }
 
@@ -42,15 +42,26 @@ function sharedFolders(first: string, second: string): number {
 /** Literal characters that a name with holes needs before it is taken to mean a particular export. */
 const DISTINCTIVE = 6;
 
-/** Whether the names are equal if their holes are, or if one's holes spell the rest of the other. */
-function resemble(first: Text, second: Text): boolean {
-  const [left, right] = [provenOutline(first), provenOutline(second)];
-  if ([left, right].some((name) => name.replaceAll(HOLE_MARK, "").length < DISTINCTIVE)) return false;
-  if (first.literal !== undefined && second.literal !== undefined) return false;
+/** Whether the export's holes can spell the rest of the import, or the import's those of a literal export. */
+function resemble(exported: Text, imported: Text): boolean {
+  if (exported.literal !== undefined && imported.literal !== undefined) return false;
+  const [left, right] = [provenOutline(exported), provenOutline(imported)];
+  const [pattern, subject] = left.includes(HOLE_MARK) ? [left, right] : [right, left];
   return (
-    left === right ||
-    (left.includes(HOLE_MARK) !== right.includes(HOLE_MARK) && equals(first, second) !== false)
+    pattern.replaceAll(HOLE_MARK, "").length >= DISTINCTIVE &&
+    matchesPattern(pattern.replaceAll(HOLE_MARK, "*"), subject) === true
   );
+}
+
+/** An export's name as an importer sees it, whose account and region the exporter must share. */
+function seenFrom(importer: Stack, { name, stack }: Export): Text {
+  const pieces = name.pieces.flatMap((piece) => {
+    const shared = (["account", "region"] as const).find(
+      (key) => isHole(piece) && stack.setting[key].pieces.includes(piece),
+    );
+    return shared === undefined ? [piece] : importer.setting[shared].pieces;
+  });
+  return fromPieces(pieces, name.span);
 }
 
 /** Joins `Fn::ImportValue` to the outputs that other stacks export. */
@@ -87,12 +98,14 @@ export class Exports {
   /** Those of equal name; failing that, those that resemble it, which the files only suggest. */
   #matches(name: Text, span: Span | undefined, importer: Stack): Match[] {
     const { account, deployment } = importer.setting;
-    const candidates = (endOf(name) === "" ? [] : this.#endingIn(endOf(name))).filter(
-      ({ stack }) =>
-        stack !== importer &&
-        (stack.setting.deployment === deployment || stack.setting.deployment.root !== deployment.root) &&
-        equals(stack.setting.account, account) !== false,
-    );
+    const candidates = (endOf(name) === "" ? [] : this.#endingIn(endOf(name)))
+      .filter(
+        ({ stack }) =>
+          stack !== importer &&
+          (stack.setting.deployment === deployment || stack.setting.deployment.root !== deployment.root) &&
+          equals(stack.setting.account, account) !== false,
+      )
+      .map((candidate) => ({ ...candidate, name: seenFrom(importer, candidate) }));
     const equal = candidates.flatMap((candidate) => {
       const { answer, assumes } = decide(equals(candidate.name, name));
       return answer === "yes" ? [{ ...candidate, assumes }] : [];

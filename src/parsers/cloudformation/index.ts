@@ -26,7 +26,7 @@ function sortFiles(workspace: Workspace): Sorted {
 
 export function parseCloudFormation(workspace: Workspace, wanted: Wanted): Resource[] {
   const files = sortFiles(workspace);
-  const templates = new Templates(workspace);
+  const templates = new Templates(workspace, files.templates);
   const parameters =
     files.templates.length === 0 ? [] : files.parameters.flatMap((file) => readParameterFile(file) ?? []);
   const relevant = files.templates.flatMap((file) => {

@@ -1,15 +1,15 @@
-import { PARTITION, URL_SUFFIX } from "../../iam/arn.ts";
 import type { Deployment } from "../../source/site.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { get } from "../../value/access.ts";
 import { oneOf } from "../../value/choice.ts";
 import { limits } from "../../value/limits.ts";
+import { marked } from "../../value/marks.ts";
 import { lineSpan } from "../../value/span.ts";
 import type { Span } from "../../value/span.ts";
-import { concat, template } from "../../value/text.ts";
+
 import { and, open } from "../../value/truth.ts";
 import type { Guarded, Truth } from "../../value/truth.ts";
-import { hole, NULL, unknown } from "../../value/value.ts";
+import { hole, unknown } from "../../value/value.ts";
 import type { Entry, Text, Value } from "../../value/value.ts";
 import { OPAQUE } from "../resource.ts";
 import type { Resource, Wanted } from "../resource.ts";
@@ -19,14 +19,17 @@ import { declarationsOf, dependenciesOf } from "./declarations.ts";
 import type { Declaration } from "./declarations.ts";
 import { evaluate } from "./evaluate.ts";
 import { unroll } from "./for-each.ts";
+import { isNestedStack } from "./nesting.ts";
+import type { Nested } from "./nesting.ts";
 import { Once } from "./once.ts";
 import { concealSecrets, parameterValue } from "./parameters.ts";
 import type { Inputs } from "./parameters.ts";
+import { pseudoParameter } from "./pseudo-parameters.ts";
 import { expandSam } from "./sam/expand.ts";
 import { under } from "./scope.ts";
 import type { Names, Scope } from "./scope.ts";
 import { written, writtenEntries, writtenString } from "./syntax.ts";
-import { isNestedStack } from "./template.ts";
+
 import type { Template } from "./template.ts";
 
 /** What a root stack shares with the stacks nested in it. */
@@ -35,7 +38,7 @@ export interface Setting {
   readonly deployment: Deployment;
   readonly account: Text;
   readonly region: Text;
-  nestedTemplate(parent: Template, declaration: Value): Template | undefined;
+  nestedTemplate(parent: Template, declaration: Value): Nested | undefined;
   imported(name: Text, span: Span | undefined, importer: Stack): Value;
 }
 
@@ -43,6 +46,7 @@ interface Parent {
   readonly stack: Stack;
   readonly declaration: Declaration;
   readonly guard: Truth;
+  readonly assumes: Nested["assumes"];
 }
 
 /** One template with one set of inputs. Everything in it is evaluated on demand. */
@@ -107,22 +111,8 @@ export class Stack implements Names {
     return this.#values.get(key, compute, () => unknown(`${key}, which depends on itself`));
   }
 
-  #pseudo(name: string): Value | undefined {
-    const { account, region } = this.setting;
-    if (name === "AWS::AccountId") return account;
-    if (name === "AWS::Region") return region;
-    if (name === "AWS::Partition") return concat([PARTITION]);
-    if (name === "AWS::URLSuffix") return concat([URL_SUFFIX]);
-    if (name === "AWS::NoValue") return NULL;
-    const stackName = hole("stack name", `${this.id}:stack name`, { alphabet: /[A-Za-z\d-]/, min: 1 });
-    if (name === "AWS::StackName") return concat([stackName]);
-    if (name !== "AWS::StackId") return undefined;
-    const unique = hole("stack id", `${this.id}:stack id`, { alphabet: /[a-f\d-]/, min: 36, max: 36 });
-    return template`arn:${PARTITION}:cloudformation:${region}:${account}:stack/${stackName}/${unique}`;
-  }
-
   parameter(name: string): Value | undefined {
-    if (name.startsWith("AWS::")) return this.#pseudo(name);
+    if (name.startsWith("AWS::")) return pseudoParameter(name, this.id, this.setting);
     const definition = written(this.template.body, "Parameters", name);
     return (
       definition &&
@@ -167,10 +157,10 @@ export class Stack implements Names {
     const declaration = this.declarations.get(logicalId);
     if (declaration === undefined) return undefined;
     return this.#value(`${logicalId}.${name}`, () => {
-      const output = name.startsWith("Outputs.")
-        ? this.child(declaration)?.output(name.slice("Outputs.".length))
-        : undefined;
-      if (output !== undefined) return output;
+      const child = name.startsWith("Outputs.") ? this.child(declaration) : undefined;
+      const output = child?.output(name.slice("Outputs.".length));
+      if (child !== undefined && output !== undefined)
+        return marked(output, { assumes: child.#parent?.assumes });
       const resource = this.#resource(declaration);
       const { address, type, deployment } = resource;
       const label = name === "Ref" ? address : `${address}.${name}`;
@@ -198,7 +188,7 @@ export class Stack implements Names {
     if (!isNestedStack(declaration.type)) return undefined;
     if (this.#children.has(declaration.id)) return this.#children.get(declaration.id);
     this.#children.set(declaration.id, undefined);
-    const source = this.setting.nestedTemplate(this.template, declaration.node);
+    const { template: source, assumes } = this.setting.nestedTemplate(this.template, declaration.node) ?? {};
     const lineage = this.#lineage();
     if (source === undefined || lineage.some((stack) => stack.template === source)) {
       this.workspace.note(declaration.span, `the template of nested stack ${declaration.id} was not read`);
@@ -211,13 +201,17 @@ export class Stack implements Names {
       return undefined;
     }
     const inputs: Inputs = {
-      value: (name) => get(this.#evaluateProperties(declaration), "Parameters", name),
-      areAll: true,
+      value: (name) => {
+        const given = get(this.#evaluateProperties(declaration), "Parameters", name);
+        return given && marked(given, { assumes });
+      },
+      areAll: assumes === undefined,
     };
     const child = new Stack(source, inputs, this.setting, {
       stack: this,
       declaration,
       guard: this.#guardOf(declaration),
+      assumes,
     });
     this.#children.set(declaration.id, child);
     return child;

@@ -6,7 +6,7 @@ import { parseYaml } from "../../source/yaml.ts";
 import type { SourceFile } from "../../value/span.ts";
 import { NULL } from "../../value/value.ts";
 import type { Value } from "../../value/value.ts";
-import { longForm, writtenString } from "./syntax.ts";
+import { longForm } from "./syntax.ts";
 
 export interface Template {
   /** Unique in a run, though a file may hold several. */
@@ -18,24 +18,11 @@ export interface Template {
   readonly isPartial: boolean;
 }
 
-export function isNestedStack(type: string | undefined): boolean {
-  return type === "AWS::CloudFormation::Stack" || type === "AWS::Serverless::Application";
-}
-
 /** The absolute path of a location, unless it is a URL. */
 export function localPath(from: SourceFile, location: string | undefined): string | undefined {
   const path = location?.replace(/^file:\/\//, "").replaceAll("\\", "/");
   if (path === undefined || /^\w+:\/\//.test(path)) return undefined;
   return path.startsWith("/") ? posix.normalize(path) : posix.join(posix.dirname(from.path), path);
-}
-
-/** Where a nested stack's template is on disk. The CDK uploads it, and notes the file in the metadata. */
-export function nestedPath(parent: Template, declaration: Value): string | undefined {
-  const location =
-    writtenString(declaration, "Metadata", "aws:asset:path") ??
-    writtenString(declaration, "Properties", "TemplateURL") ??
-    writtenString(declaration, "Properties", "Location");
-  return localPath(parent.file, location);
 }
 
 export interface Read {

@@ -1,12 +1,16 @@
+import { posix } from "node:path";
 import type { Workspace } from "../../source/workspace.ts";
+import { groupBy } from "../../value/group.ts";
 import { LimitError } from "../../value/limits.ts";
 import { lineSpan } from "../../value/span.ts";
 import type { SourceFile } from "../../value/span.ts";
 import type { Value } from "../../value/value.ts";
 import { whyRewritten, whyUnrendered } from "./foreign.ts";
 import { expandIncludes } from "./include/expand.ts";
+import { nestedPath, uploadedTemplate } from "./nesting.ts";
+import type { Nested } from "./nesting.ts";
 import { written, writtenEntries } from "./syntax.ts";
-import { nestedPath, readDocuments } from "./template.ts";
+import { readDocuments } from "./template.ts";
 import type { Template } from "./template.ts";
 
 /** Runs `work`, and reports a limit that it passes against the file. */
@@ -27,7 +31,10 @@ export class Templates {
   readonly #workspace: Workspace;
   readonly #byPath = new Map<string, readonly Template[]>();
 
-  constructor(workspace: Workspace) {
+  readonly #byName: ReadonlyMap<string, SourceFile[]>;
+
+  constructor(workspace: Workspace, files: readonly SourceFile[]) {
+    this.#byName = groupBy(files, ({ path }) => posix.basename(path));
     this.#workspace = workspace;
   }
 
@@ -41,10 +48,17 @@ export class Templates {
     return templates;
   }
 
-  nested(parent: Template, declaration: Value): Template | undefined {
+  nested(parent: Template, declaration: Value): Nested | undefined {
     const path = nestedPath(parent, declaration);
     const file = path === undefined ? undefined : this.#workspace.read(path);
-    return file && this.in(file)[0];
+    const [template] = file === undefined ? [] : this.in(file);
+    if (template !== undefined) return { template };
+    return uploadedTemplate(
+      parent,
+      declaration,
+      (name) => this.#byName.get(name) ?? [],
+      (each) => this.in(each),
+    );
   }
 
   #read(file: SourceFile): Template[] {

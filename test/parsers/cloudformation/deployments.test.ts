@@ -65,6 +65,23 @@ describe("nested stacks", () => {
     ).toEqual([]);
   });
 
+  test("a URL that ends like a local path only suggests that template", () => {
+    const main = nesting(
+      '!Sub "https://${Bucket}.s3.amazonaws.com/${Prefix}stacks/child.yaml"',
+      "Parameters: { Trusted: ec2.amazonaws.com }",
+    );
+    expect(levels({ "stacks/child.yaml": byParameter("lambda"), "main.yaml": main })).toEqual([
+      "warning service-not-trusted",
+    ]);
+    expect(
+      levels({
+        "a/child.yaml": byParameter("lambda"),
+        "b/child.yaml": byParameter("lambda"),
+        "main.yaml": main,
+      }),
+    ).toEqual([]);
+  });
+
   test("one that is remote or nests itself is opaque", () => {
     for (const url of ["https://bucket.s3.amazonaws.com/child.yaml", "main.yaml"])
       expect(resourcesIn({ "main.yaml": nesting(url) }).all.map(({ type }) => type)).toEqual(["opaque"]);
@@ -98,6 +115,13 @@ describe("imports", () => {
         levels({ "a.yaml": exporter("!Sub ${AWS::StackName}-RoleArn"), "b.yaml": importer(name) }),
       ).toEqual(["warning service-not-trusted"]),
   );
+
+  test("both ends are in one region", () => {
+    const name = '!Sub "${AWS::Region}-shared"';
+    expect(levels({ "a.yaml": exporter(name), "b.yaml": importer(name) })).toEqual([
+      "error service-not-trusted",
+    ]);
+  });
 
   test("stacks that are linked by one share their account", () => {
     const { at } = resourcesIn({ "a.yaml": exporter("shared-role"), "b.yaml": importer("shared-role") });
