@@ -12,8 +12,8 @@ export const limits = {
   yamlNodes: 2_000_000,
   /** Levels of Kustomize bases and components. */
   kustomizeDepth: 64,
-  /** Uses of components in one Kustomize overlay. */
-  kustomizeComponents: 1000,
+  /** Uses of components by one kustomization, directly or not. */
+  kustomizeComponents: 100,
   /** Objects that bear on identity in one Kustomize overlay. */
   kustomizeObjects: 20_000,
   /** Options of one guarded choice; more make the value unknown. */

@@ -14,7 +14,13 @@ const outfile = join(scratch, "ours.cjs");
 const contents = `
   export { openRun } from "./src/engine/run.ts";
   export * from "./test/parsers/kubernetes/identities.ts";`;
-buildSync({ stdin: { contents, resolveDir: project }, bundle: true, platform: "node", outfile, define: { "import.meta.dirname": JSON.stringify(join(project, "src")) } });
+buildSync({
+  stdin: { contents, resolveDir: project },
+  bundle: true,
+  platform: "node",
+  outfile,
+  define: { "import.meta.dirname": JSON.stringify(join(project, "src")) },
+});
 const { openRun, identitiesByFolder, identitiesIn } = createRequire(import.meta.url)(outfile);
 rmSync(scratch, { recursive: true });
 
@@ -31,9 +37,11 @@ function build(folder) {
 
 for (const root of given.length > 0 ? given : [join(project, "fixtures")]) {
   for (const [folder, ours] of identitiesByFolder(openRun({ paths: [root] }).workspace)) {
-    if (/\.ya?ml$/.test(folder) || !readdirSync(folder).some((name) => /^kustomization\b/i.test(name))) continue;
+    if (/\.ya?ml$/.test(folder) || !readdirSync(folder).some((name) => /^kustomization\b/i.test(name)))
+      continue;
     const theirs = build(folder);
-    const outcome = theirs === undefined ? "refused by Kustomize" : ours.join() === theirs.join() ? "agree" : "differ";
+    const outcome =
+      theirs === undefined ? "refused by Kustomize" : ours.join() === theirs.join() ? "agree" : "differ";
     counts[outcome] += 1;
     if (outcome !== "agree") console.log(outcome, folder, theirs && { ours, theirs });
     if (theirs !== undefined) answers[relative(project, folder)] = theirs;

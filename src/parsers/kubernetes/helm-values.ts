@@ -16,12 +16,17 @@ export const HELM_VALUES = "HelmValues";
 /** Finds the role annotation, and near misses of it. */
 export const ROLE_KEY = /amazon(?:aws)?\W{1,3}com\W{1,3}\w{0,4}\W?role|annotations[\s\S]{0,200}role-arn/i;
 
-const OTHER_LANGUAGE = /^(?:kind|Resources|AWSTemplateFormatVersion|jobs|openapi|swagger|provider)\s*:/m;
+const OTHER_LANGUAGE = /^(?:kind| *"kind"|Resources|AWSTemplateFormatVersion|jobs|openapi|swagger)\s*:/m;
 
 /** The documents of a values file, lowest first. Undefined if there is no such file. */
 export function readValues(workspace: Workspace, path: string): Value[] | undefined {
   const file = workspace.read(path);
-  return file && documentSpans(file).map((span) => readDocument(workspace, span));
+  return (
+    file &&
+    documentSpans(file)
+      .map((span) => readDocument(workspace, span))
+      .filter(({ kind }) => kind !== "list")
+  );
 }
 
 /** The name of the chart in a folder. */

@@ -78,7 +78,7 @@ function contentsOf(workspace: Workspace, builder: Builder, folder: string, recu
 
 function deliver(workspace: Workspace, builder: Builder, delivery: Delivery, index: number): Found {
   const { by, folder, recurses, changes, defaultNamespace, variables } = delivery;
-  const changed = builder.apply(contentsOf(workspace, builder, folder, recurses), changes, folder);
+  const changed = builder.overlay(contentsOf(workspace, builder, folder, recurses), changes, folder);
   const bundle = withVariables(withNamespace(changed, defaultNamespace, true), variables);
   const variant = `${by.kind} ${by.name === undefined ? "" : show(by.name)}`;
   return { deployment: deploymentAt(folder, bundle, variant, `#${index}`), bundle };

@@ -26,7 +26,7 @@ const TYPO_EDITS = 3;
 function faultIn(key: string): RoleKey["fault"] {
   if (key.replaceAll(/["'\\]/g, "").endsWith(ROLE_ANNOTATION) && /["'\\]|annotations\./i.test(key))
     return "escaping";
-  if (key === "com/role-arn" || key === "amazonaws.com/role-arn") return "escaping";
+  if (/^(?:amazonaws\.)?com\/role-arn["']?$/.test(key)) return "escaping";
   const isClose =
     editDistance(key, ROLE_ANNOTATION, TYPO_EDITS) <= TYPO_EDITS ||
     /^eks\.amazonaws\.com[/.](?:iam[-_]?)?(?:role(?:[-_]?name|[-_]?arn)?|arn(?:[-_]?role)?)$/i.test(key);

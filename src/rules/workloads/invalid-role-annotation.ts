@@ -20,6 +20,8 @@ const ESCAPED = String.raw`annotations.eks\.amazonaws\.com/role-arn`;
 function defectOf(value: Text): string | undefined {
   const written = outline(value);
   const arn = parseArn(value);
+  // IAM_ROLE_ARN is there for sed to replace.
+  if (/^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/.test(written)) return undefined;
   if (value.ref?.attribute === "name" || value.ref?.attribute === "id") return "this is a name, not an ARN";
   if (/^["'\s]|["'\s]$/.test(written)) return "it has quotes or white space around it";
   if (arn === undefined) {

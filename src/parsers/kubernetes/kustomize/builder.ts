@@ -80,7 +80,10 @@ export class Builder {
   }
 
   build(folder: string): Bundle {
+    const outerUses = this.#componentUses;
+    this.#componentUses = 0;
     const bundle = this.#built.get(folder) ?? this.#enter(folder, EMPTY);
+    this.#componentUses = outerUses;
     this.#built.set(folder, bundle);
     return bundle;
   }
@@ -89,15 +92,19 @@ export class Builder {
     const kustomization = this.kustomizationIn(folder);
     if (kustomization?.kind !== "dict")
       return joined([start, { manifests: [], unread: [{ label: "a kustomization" }] }]);
-    if (this.#stack.length === 0) this.#componentUses = 0;
     this.#stack.push(folder);
-    const bundle = this.apply(start, kustomization, folder);
+    const bundle = this.#apply(start, kustomization, folder);
     this.#stack.pop();
     return bundle;
   }
 
-  /** Adds a kustomization's resources to `start`, and transforms the whole. */
-  apply(start: Bundle, kustomization: Value, folder: string): Bundle {
+  /** Applies the fields of a kustomization that Flux or Argo CD lays over a folder. */
+  overlay(start: Bundle, kustomization: Value, folder: string): Bundle {
+    this.#componentUses = 0;
+    return this.#apply(start, kustomization, folder);
+  }
+
+  #apply(start: Bundle, kustomization: Value, folder: string): Bundle {
     const scope = this.scope(folder);
     const entries = (key: string): Value[] => elements(get(kustomization, key)).map(({ value }) => value);
     let bundle = start;
@@ -115,9 +122,9 @@ export class Builder {
   #add(bundle: Bundle, entry: Value, folder: string, isComponent: boolean): Bundle {
     const written = asText(entry);
     const label = written === undefined ? "a resource" : show(written).replace(/(?<=\/\/)[^/@]*@/, "");
-    const without = (report: "note" | "fail", message: string): Bundle => {
+    const without = (report: "note" | "fail", message: string, kept = bundle): Bundle => {
       if (entry.span !== undefined) this.#workspace[report](entry.span, message);
-      return joined([bundle, { manifests: [], unread: [{ label }] }]);
+      return joined([kept, { manifests: [], unread: [{ label }] }]);
     };
     const path = posix.resolve(folder, label);
     if (this.kustomizationIn(path) === undefined) {
@@ -135,13 +142,10 @@ export class Builder {
     if (this.#stack.length >= limits.kustomizeDepth)
       return without("fail", `its bases are nested deeper than the limit of ${limits.kustomizeDepth} levels`);
     if (isComponent && (this.#componentUses += 1) > limits.kustomizeComponents)
-      return without(
-        "fail",
-        `its overlay uses components more often than the limit of ${limits.kustomizeComponents}`,
-      );
+      return without("fail", `it uses components more often than the limit of ${limits.kustomizeComponents}`);
     const result = isComponent ? this.#enter(path, bundle) : joined([bundle, this.build(path)]);
     return result.manifests.length + result.unread.length > limits.kustomizeObjects
-      ? without("fail", `it expands past the limit of ${limits.kustomizeObjects} objects`)
+      ? without("fail", `it expands past the limit of ${limits.kustomizeObjects} objects`, EMPTY)
       : result;
   }
 }

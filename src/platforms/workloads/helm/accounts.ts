@@ -125,5 +125,8 @@ function filesInUse(around: Surroundings): ReadonlySet<string> {
 
 export const readReleases: Reader = (resource, around) => {
   if (resource.type === HELM_VALUES && filesInUse(around).has(resource.span.file.path)) return [];
-  return releasesOf(resource, around).flatMap((release) => releaseFacts(resource, release));
+  const releases = releasesOf(resource, around);
+  for (const { span, message } of releases.flatMap(({ values }) => values?.problems ?? []))
+    around.workspace.fail(span ?? resource.span, `its Helm values are not valid YAML: ${message}`);
+  return releases.flatMap((release) => releaseFacts(resource, release));
 };

@@ -3,6 +3,7 @@ import { withAt } from "../../../parsers/kubernetes/edit.ts";
 import type { Path } from "../../../parsers/kubernetes/edit.ts";
 import { ROLE_KEY } from "../../../parsers/kubernetes/helm-values.ts";
 import { merge } from "../../../parsers/kubernetes/merge.ts";
+import type { Problem } from "../../../source/flat-text.ts";
 import { elements, get } from "../../../value/access.ts";
 import { branch } from "../../../value/choice.ts";
 import { outline, text } from "../../../value/text.ts";
@@ -23,6 +24,7 @@ export interface Values {
   readonly isPartial: boolean;
   /** The paths of the files that they are written in. */
   readonly files: readonly string[];
+  readonly problems: readonly Problem[];
 }
 
 /** The keys of a `--set` name: dots part them unless escaped, and quotes are characters like any other. */
@@ -49,12 +51,15 @@ function applySetting(values: Value, { guard, name, value }: Setting): Value {
   return withAt(values, parent, merge(get(values, ...parent) ?? NULL, leaf));
 }
 
-function documentsOf(layer: Single): readonly Value[] | undefined {
-  if (layer.kind === "dict") return [layer];
-  const source = layer.kind === "text" ? layer : undefined;
-  const parsed = source && parseWithPlaceholders(source);
+/** Undefined if the layer cannot be read. YAML that is certainly at fault is added to `problems`. */
+function documentsOf(layer: Single, problems: Problem[]): readonly Value[] | undefined {
+  if (layer.kind !== "text") return layer.kind === "dict" ? [layer] : undefined;
+  const parsed = parseWithPlaceholders(layer);
+  const isAsWritten = layer.literal !== undefined && layer.assumes === undefined && layer.sensitive !== true;
+  if (isAsWritten && !/[{$%]\{|\{%/.test(outline(layer)) && mayNameRole(layer))
+    problems.push(...parsed.problems);
   const isRead =
-    parsed?.problems.length === 0 &&
+    parsed.problems.length === 0 &&
     parsed.documents.every(({ kind }) => kind === "dict" || kind === "choice");
   return isRead ? parsed.documents : undefined;
 }
@@ -74,9 +79,10 @@ export function mergeValues(
   const setsRole = settings.some(({ name }) => /role|annotations/i.test(name?.literal ?? ""));
   if (!setsRole && !layers.some(({ value }) => mayNameRole(value))) return undefined;
   let isPartial = settings.some(({ name }) => name?.literal === undefined);
+  const problems: Problem[] = [];
   let merged: Value = dict([]);
   for (const { guard, value: layer } of layers) {
-    const documents = documentsOf(layer);
+    const documents = documentsOf(layer, problems);
     const below: Value = merged;
     if (documents === undefined) isPartial = true;
     else
@@ -90,5 +96,5 @@ export function mergeValues(
     value.kind === "text" ? value.pieces : [value],
   );
   const files = places.flatMap((place) => ("span" in place ? (place.span?.file.path ?? []) : []));
-  return { merged: settings.reduce(applySetting, merged), isPartial, files };
+  return { merged: settings.reduce(applySetting, merged), isPartial, files, problems };
 }
