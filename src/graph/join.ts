@@ -69,6 +69,9 @@ export function distinctiveWords(name: Text): string[] {
     .toSorted((first, second) => second.length - first.length);
 }
 
+/** Unrelated examples share these names, so they prove nothing. */
+const SAMPLE_NAME = /^(?:example|sample|demo|test|my)[-_]?(?:role)?$/i;
+
 const isGenerated = (name: Text): boolean => holesOf(name).some(({ shape }) => shape?.generated === true);
 
 class Index<T extends Named> {
@@ -153,7 +156,9 @@ function joinByName<T extends Named>(target: T, wording: Wording, from: Site): J
 
   const named = decide(name);
   const sameAccount = decide(account);
-  const isProof = from.deployment.kind !== "stack" || from.deployment.id === site.deployment.id;
+  const isProof =
+    from.deployment.id === site.deployment.id ||
+    (from.deployment.kind !== "stack" && !SAMPLE_NAME.test(outline(wording.name)));
   const guess = {
     id: `join:${site.deployment.id}:${site.address}`,
     message: `${show(wording.name)} is the one that ${site.address} declares`,

@@ -6,7 +6,7 @@ import type { Text } from "../value/value.ts";
 export interface Deployment {
   /** Unique in a run. */
   readonly id: string;
-  /** The absolute path of its folder or file. Deployments of one root are alternatives, and never meet. */
+  /** The absolute path of its folder or file. Deployments of one root and kind are alternatives, and never meet. */
   readonly root: string;
   /** Tells it from the root's other deployments: `prod.tfvars`. */
   readonly variant?: string | undefined;

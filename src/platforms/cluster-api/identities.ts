@@ -69,7 +69,8 @@ export const readUse: Reader = (resource, around) => {
   const { namespace } = objectName(resource);
   const stated = referenceAt(resource, "identityRef");
   // A ClusterClass may patch a template's reference in.
-  if (stated === undefined && resource.type.endsWith("Template")) return [];
+  const isPatchedIn = stated === undefined || stated.type.literal === "" || stated.name.literal === "";
+  if (isPatchedIn && resource.type.endsWith("Template")) return [];
   const reference = stated ?? {
     site: resource,
     type: text(CONTROLLER_IDENTITY),

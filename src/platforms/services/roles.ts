@@ -73,7 +73,7 @@ export function handOver(resource: Resource, slot: RoleSlot, role: Property): Re
     site: resource,
     caller: {
       type: "service",
-      label: `${thing} ${nameOf(resource)}`,
+      label: resource.deployment.kind === "manifests" ? nameOf(resource) : `${thing} ${nameOf(resource)}`,
       principals,
       resource: resource.arn?.(),
     },

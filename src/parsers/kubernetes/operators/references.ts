@@ -39,7 +39,7 @@ function isNamed(reference: Value, { attributes }: Resource): boolean {
   return wanted !== undefined && name !== undefined && equals(wanted, name) === true;
 }
 
-/** The ARNs of what a reference or selector finds. The resources in its own file, or else its deployment, hide the rest. */
+/** The ARNs of what a reference or selector finds. The resources in its own file, or else its deployment, hide the rest, of which only a sole match counts. */
 function resolve(
   from: Resource,
   type: string,
@@ -53,7 +53,7 @@ function resolve(
   );
   const deployed = found.filter(({ deployment }) => deployment === from.deployment);
   const beside = deployed.filter(({ span }) => span.file === from.span.file);
-  const nearest = [beside, deployed].find((tier) => tier.length > 0) ?? found;
+  const nearest = [beside, deployed].find((tier) => tier.length > 0) ?? (found.length === 1 ? found : []);
   if (nearest.length === 0) return [unknown(`a ${type} that is not declared here`, written.span)];
   return nearest.map((target) => {
     const arn = declaredArn(target, type);
