@@ -6,9 +6,7 @@ import type { Release } from "./releases.ts";
 /** By chart and by where its values describe a service account: the default name, with `*` for the release's full name. */
 const DEFAULT_NAMES: ReadonlyMap<string, string> = new Map([
   ["aws-ebs-csi-driver controller.serviceAccount", "ebs-csi-controller-sa"],
-  ["aws-ebs-csi-driver node.serviceAccount", "ebs-csi-node-sa"],
   ["aws-efs-csi-driver controller.serviceAccount", "efs-csi-controller-sa"],
-  ["aws-efs-csi-driver node.serviceAccount", "efs-csi-node-sa"],
   ["atlantis serviceAccount", "*"],
   ["aws-for-fluent-bit serviceAccount", "*"],
   ["aws-load-balancer-controller serviceAccount", "*"],
