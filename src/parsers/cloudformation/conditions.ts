@@ -28,6 +28,7 @@ export function truthOf(node: Value, scope: Scope): Truth {
   if (found?.name === "Fn::Not" && first !== undefined) return not(truthOf(first, scope));
   if (found?.name === "Fn::Equals" && first !== undefined && second !== undefined)
     return areEqual(scope.evaluate(first, scope), scope.evaluate(second, scope));
+  if (found?.name === "Fn::Not" || found?.name === "Fn::Equals") return open("a well-formed condition");
   const value = scope.evaluate(node, scope);
   return value.kind === "dict" || value.kind === "list" ? open("the value of a condition") : toTruth(value);
 }

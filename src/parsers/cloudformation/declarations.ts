@@ -32,7 +32,7 @@ export function declarationsOf({ body, file }: Template, scope: Scope): Declarat
     const start = key.span ?? node.span ?? { file, start: 0, end: 0 };
     return {
       id: show(key),
-      type: type === undefined || isRewritten || RUNS_OTHER_CODE.test(type) ? OPAQUE : type,
+      type: type?.includes("::") !== true || isRewritten || RUNS_OTHER_CODE.test(type) ? OPAQUE : type,
       properties:
         written(node, "Properties") ??
         (isOpen ? unknown("the resource's properties", start) : dict([], start)),

@@ -34,6 +34,7 @@ export function mayMatter({ text }: SourceFile, wanted: Wanted): boolean {
   )
     return true;
   if (wanted(OPAQUE) && /Custom::|::CustomResource|::MODULE/.test(text)) return true;
-  const types = new Set(text.match(/\b\w+::\w+::\w+/g));
-  return [...types].some((type) => wanted(type) || isNestedStack(type));
+  for (const [type] of text.matchAll(/\b\w+::\w+::\w+/g))
+    if (wanted(type) || isNestedStack(type)) return true;
+  return false;
 }

@@ -19,7 +19,11 @@ export interface ParameterFile {
 /** Files of sample values are not deployed. */
 const SAMPLE = /example|sample|dummy|[._-](?:dist|template)\b/i;
 
-export function looksLikeParameters({ path, text }: SourceFile): boolean {
+/** A parameter file shows its form within this many characters, so large files need no search. */
+const HEAD = 8192;
+
+export function looksLikeParameters({ path, text: whole }: SourceFile): boolean {
+  const text = whole.slice(0, HEAD);
   const hasShape =
     text.includes("ParameterKey") ||
     text.includes("template-file-path") ||

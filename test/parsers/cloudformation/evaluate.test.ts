@@ -73,6 +73,7 @@ test.each([
   ['{ "Fn::ForEach::A": [X, [a-1, b], { "&{X}Key": !Sub "${X}!" }] }', { a1Key: "a-1!", bKey: "b!" }],
   ['{ a: 1, "Fn::Transform": { Name: Macro } }', "‹the result of Fn::Transform›"],
   ["!Rain::Env HOME", "‹the result of Fn::Rain::Env›"],
+  ["!Equals 1", { oneOf: [true, false] }],
   ["!If [IsFree]", "‹the result of Fn::If›"],
 ])("%s", (written, expected) => expect(dataOf(valueOf(written))).toEqual(expected));
 
