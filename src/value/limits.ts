@@ -49,7 +49,7 @@ export const limits = {
   /** Instances that one `count`, `for_each` or `dynamic` block makes. */
   instances: 10_000,
   /** Resources, modules and dynamic blocks in one Terraform deployment. */
-  deploymentInstances: 100_000,
+  deploymentInstances: 50_000,
   /** Levels of Terraform modules calling modules. */
   moduleDepth: 32,
 } as const;

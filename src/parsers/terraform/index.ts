@@ -1,4 +1,6 @@
 import type { Workspace } from "../../source/workspace.ts";
+import { limits } from "../../value/limits.ts";
+import { spanKey } from "../../value/span.ts";
 import { not, suggested } from "../../value/truth.ts";
 import type { Resource, Wanted } from "../resource.ts";
 import { Outside } from "./deployment/inputs.ts";
@@ -20,13 +22,19 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
   const reached = new Set<Module>();
   const crashes: string[] = [];
 
-  function* evaluate(run: RootRun): Generator<Resource> {
+  function evaluate(run: RootRun): Resource[] {
+    const resources: Resource[] = [];
     try {
-      yield* resourcesOf(run.root, wanted, (module) => reached.add(module));
+      for (const resource of resourcesOf(run.root, wanted, (module) => reached.add(module)))
+        resources.push(resource);
     } catch (error) {
       run.deployment.incomplete = true;
       crashes.push(`${run.deployment.root}: ${error instanceof Error ? error.message : String(error)}`);
     }
+    if (run.instances <= limits.deploymentInstances) return resources;
+    // The limit has been reported. One instance of each block still shows what is wrong with the block.
+    const blocks = new Set<string>();
+    return resources.filter(({ span, type }) => blocks.size < blocks.add(type + spanKey(span)).size);
   }
 
   // Every deployment exists before any is evaluated, since one may read another's state.

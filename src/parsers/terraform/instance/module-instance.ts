@@ -101,7 +101,10 @@ export class ModuleInstance implements Namespace {
     switch (kind) {
       case "var": {
         const variable = module.variables.get(name);
-        return variable && variableValue(name, variable, this.placing.inputs, this.frame(variable));
+        return (
+          variable &&
+          variableValue(name, variable, this.placing.inputs, this.frame(variable), this.holeFor(key))
+        );
       }
       case "local": {
         const local = module.locals.get(name);

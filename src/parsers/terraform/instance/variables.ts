@@ -1,7 +1,8 @@
 import { mapChoice } from "../../../value/choice.ts";
 import { marked } from "../../../value/marks.ts";
 import type { Assumption } from "../../../value/truth.ts";
-import type { Value } from "../../../value/value.ts";
+import { unknown } from "../../../value/value.ts";
+import type { Hole, Value } from "../../../value/value.ts";
 import { convert } from "../expression/convert.ts";
 import { evaluate } from "../expression/evaluate.ts";
 import { readType } from "../expression/type-constraint.ts";
@@ -18,13 +19,14 @@ export interface Inputs {
   doubt?(name: string, variable: Declaration): Assumption | undefined;
 }
 
-/** Undefined if nothing gives the variable a value. */
+/** `unset` stands for the value where nothing gives one. */
 export function variableValue(
   name: string,
   variable: Declaration,
   inputs: Inputs,
   frame: Frame,
-): Value | undefined {
+  unset: Hole,
+): Value {
   const fallback = (): Value | undefined => {
     const [block] = blocksOf(variable, "default");
     return block === undefined ? frame.argument(variable, "default") : evaluateBlock(block, frame);
@@ -34,9 +36,12 @@ export function variableValue(
     given !== undefined && constantOf(variable, "nullable") === "false"
       ? mapChoice(given, (single) => (single.kind === "null" ? marked(fallback() ?? single, single) : single))
       : (given ?? fallback());
-  if (value === undefined) return undefined;
+
   const written = variable.body.attributes.get("type");
   const type = readType(written?.value, (expression) => evaluate(expression, frame.of(written ?? variable)));
+  // A loop over a set relies on each item being its own key.
+  if (value === undefined)
+    return type.kind === "set" ? { kind: "list", items: [], open: unset, set: true } : unknown(unset);
   const doubt = given === undefined ? inputs.doubt?.(name, variable) : undefined;
   return marked(convert(value, type), { assumes: doubt && [doubt], sensitive: isSensitive(variable) });
 }

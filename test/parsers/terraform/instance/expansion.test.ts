@@ -91,3 +91,21 @@ resource "probe" "it" {
 }`);
   expect(stringAt(value("probe.it[0]", "value"))).toBe("ci");
 });
+
+test("the items of an unknown set are their own keys", () => {
+  const { value } = evaluated(`variable "teams" { type = set(string) }${role("for_each = var.teams")}
+resource "probe" "it" {
+  for_each = var.teams
+  value    = aws_iam_role.x[each.value].arn
+}`);
+  expect(value("probe.it[*]", "value")?.ref?.address).toBe("aws_iam_role.x[*]");
+});
+
+test("a deployment that grows past its limit keeps one instance of each block", () => {
+  const { addresses, workspace } = evaluated({
+    "main.tf": `module "m" {\n  source = "./m"\n  count = 10000\n}${probe("1")}`,
+    "m/main.tf": 'resource "probe" "many" { count = 10000 }',
+  });
+  expect(addresses).toEqual(["probe.it", "module.m[0].probe.many[0]"]);
+  expect(JSON.stringify([...workspace.unreadable.values()])).toContain("limit of 50000");
+});
