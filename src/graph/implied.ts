@@ -4,13 +4,15 @@ import type { Statement } from "../iam/policy.ts";
 import { hasType } from "../iam/principals.ts";
 import { coversAction } from "../iam/statement.ts";
 import { isLikely } from "../value/decide.ts";
-import { append } from "../value/group.ts";
+import { oneOf } from "../value/choice.ts";
+import { append, groupBy } from "../value/group.ts";
 import { outline } from "../value/text.ts";
 import { all, any } from "../value/truth.ts";
 import type { Assumption, Guarded } from "../value/truth.ts";
-import { unknown } from "../value/value.ts";
+import { identityOf, unknown } from "../value/value.ts";
+import type { Text, Value } from "../value/value.ts";
 import { joinIdentity } from "./calls.ts";
-import type { Identity } from "./facts/iam.ts";
+import type { Identity, PolicyFact } from "./facts/iam.ts";
 import type { RelationshipFact } from "./facts/relationship.ts";
 import { groupsOf, isSure, policies } from "./grants.ts";
 import { query } from "./graph.ts";
@@ -41,6 +43,37 @@ function describeCallers([first, ...rest]: readonly Identity[]): string {
   return first === undefined ? "" : describeIdentity(first) + others;
 }
 
+/**
+ * The roles that a statement names one by one. Of a name that the policy lists in several accounts, at most
+ * one is in the policy's own, and while that is unknown nothing tells which: they count as one choice.
+ */
+function exactRoles(statement: Statement, { site, policy }: PolicyFact): Guarded<Value>[] {
+  const rolesIn = ({ resources }: Statement): Guarded<Text>[] =>
+    listed(resources).filter(
+      ({ value }) => parseIamArn(value)?.type === "role" && !/[*?]|\$\{/.test(outline(value)),
+    );
+  if (site.account.literal !== undefined) return rolesIn(statement);
+  const nameIn = ({ value }: Guarded<Text>): string => identityOf(parseIamArn(value)?.name ?? value);
+  const namesakes = groupBy(
+    policy.statements
+      .filter(allowsAssuming)
+      .flatMap(rolesIn)
+      .filter(({ value }) => value.ref === undefined),
+    nameIn,
+  );
+  return rolesIn(statement).flatMap((role) => {
+    const group = role.value.ref === undefined ? (namesakes.get(nameIn(role)) ?? []) : [];
+    if (group.length < 2) return [role];
+    if (group[0] !== role) return [];
+    const choice = oneOf(
+      group.map(({ value }) => value),
+      "the account that it is deployed to",
+      role.value.span,
+    );
+    return [{ guard: role.guard, value: choice }];
+  });
+}
+
 /** A statement that grants `sts:AssumeRole` on one exact role says that its holders mean to assume it. */
 export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> {
   for (const { fact, use, holders } of policies(graph)) {
@@ -59,8 +92,7 @@ export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> 
         id: "meant for sts",
         message: "the statement lists the role for sts:AssumeRole, not for its other actions",
       };
-      for (const { guard, value: role } of listed(statement.resources)) {
-        if (parseIamArn(role)?.type !== "role" || /[*?]|\$\{/.test(outline(role))) continue;
+      for (const { guard, value: role } of exactRoles(statement, fact)) {
         yield {
           kind: "relationship",
           site: fact.site,

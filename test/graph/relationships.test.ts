@@ -152,6 +152,14 @@ describe("a grant of sts:AssumeRole", () => {
     });
     expect(verdicts({ "stack.json": stack({ Caller: caller }) })).toEqual(["undecided"]);
   });
+  test("on one name in several accounts does not take each for the deployment's own", () => {
+    const caller = role(EC2, {
+      RoleName: "release",
+      ...holding(mayAssume([HOME, "444455556666"].map((id) => `arn:aws:iam::${id}:role/reader`))),
+    });
+    const target = role(trusts({ AWS: `arn:aws:iam::${HOME}:role/release` }), { RoleName: "reader" });
+    expect(found({ "stack.json": stack({ Caller: caller, Target: target }) })).toEqual([]);
+  });
   test("is undecided beside a policy that cannot be read", () => {
     const caller = role(EC2, {
       ...holding(mayAssume(arnOf("Target"))),

@@ -58,8 +58,7 @@ const identity = (type: IdentityType): Reader =>
       );
     }
     yield* attachmentFacts(resource, collect(attributes, "managed_policy_arns"), self);
-    // In a plan or state these two may only mirror what other resources attach.
-    if (resource.deployment.unquoted === true) return;
+
     if (inline.some(({ value }) => value.kind === "dict"))
       yield* exclusive(resource, "inline policies", type, arn, "inline_policy");
     if (get(attributes, "managed_policy_arns")?.kind === "list") {

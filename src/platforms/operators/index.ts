@@ -29,6 +29,9 @@ const UPBOUND: readonly Row[] = [
   ["iam/GroupMembership", "aws_iam_group_membership"],
   ["iam/OpenIDConnectProvider", "aws_iam_openid_connect_provider"],
   ["eks/PodIdentityAssociation", "aws_eks_pod_identity_association"],
+  ["eks/AccessEntry", "aws_eks_access_entry"],
+  ["eks/AccessPolicyAssociation", "aws_eks_access_policy_association"],
+  ["eks/Addon", "aws_eks_addon"],
 ];
 
 const COMMUNITY: readonly Row[] = [
@@ -62,6 +65,8 @@ const ACK: readonly Row[] = [
   ["eks/FargateProfile", "aws_eks_fargate_profile", { podExecutionRole: "pod_execution_role_arn" }],
   ["eks/PodIdentityAssociation", "aws_eks_pod_identity_association", { role: "role_arn" }],
   ["lambda/Function", "aws_lambda_function"],
+  ["eks/AccessEntry", "aws_eks_access_entry"],
+  ["eks/Addon", "aws_eks_addon"],
   ["sfn/StateMachine", "aws_sfn_state_machine", { role: "role_arn" }],
   [
     "ecs/TaskDefinition",
