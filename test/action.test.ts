@@ -15,17 +15,27 @@ interface Step {
   with?: Record<string, string>;
 }
 
-const action: { inputs: Record<string, { default: string }>; outputs: Record<string, { value: string }>; runs: { steps: Step[] } } =
-  parse(readFileSync(join(PACKAGE, "action.yml"), "utf8"));
+const action: {
+  inputs: Record<string, { default: string }>;
+  outputs: Record<string, { value: string }>;
+  runs: { steps: Step[] };
+} = parse(readFileSync(join(PACKAGE, "action.yml"), "utf8"));
 
 /** Runs the action's steps as a runner would. A step that uses another action is recorded instead. */
-function runAction(workspace: string, inputs: Record<string, string> = {}, event: Record<string, string> = {}) {
+function runAction(
+  workspace: string,
+  inputs: Record<string, string> = {},
+  event: Record<string, string> = {},
+) {
   const temp = folderWith({ summary: "" });
   const known = new Map(Object.entries(event));
   const expand = (text: string) => text.replaceAll(/\$\{\{ (\S+) \}\}/g, (_, name) => known.get(name) ?? "");
   const holds = (condition = "") =>
-    [...condition.matchAll(/(\S+) ([!=])= '(.*?)'/g)].every(([, name = "", sign, value]) => (known.get(name) === value) === (sign === "="));
-  for (const [name, input] of Object.entries(action.inputs)) known.set(`inputs.${name}`, inputs[name] ?? expand(input.default));
+    [...condition.matchAll(/(\S+) ([!=])= '(.*?)'/g)].every(
+      ([, name = "", sign, value]) => (known.get(name) === value) === (sign === "="),
+    );
+  for (const [name, input] of Object.entries(action.inputs))
+    known.set(`inputs.${name}`, inputs[name] ?? expand(input.default));
 
   const uploads: string[] = [];
   let log = "";
@@ -47,14 +57,20 @@ function runAction(workspace: string, inputs: Record<string, string> = {}, event
       RUNNER_TEMP: temp,
       ...Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, expand(value)])),
     };
-    const run = spawnSync("bash", ["-eo", "pipefail", "-c", step.run], { cwd: workspace, env, encoding: "utf8" });
+    const run = spawnSync("bash", ["-eo", "pipefail", "-c", step.run], {
+      cwd: workspace,
+      env,
+      encoding: "utf8",
+    });
     log += run.stdout + run.stderr;
     status = run.status;
     for (const [, name, value = ""] of readFileSync(env.GITHUB_OUTPUT, "utf8").matchAll(/^(.*?)=(.*)$/gm)) {
       known.set(`steps.${step.id}.outputs.${name}`, value);
     }
   }
-  const outputs = Object.fromEntries(Object.entries(action.outputs).map(([name, { value }]) => [name, expand(value)]));
+  const outputs = Object.fromEntries(
+    Object.entries(action.outputs).map(([name, { value }]) => [name, expand(value)]),
+  );
   return { status, log, outputs, uploads, summary: readFileSync(join(temp, "summary"), "utf8") };
 }
 
@@ -78,7 +94,11 @@ test("annotates, summarises and uploads, and then fails", () => {
 test("passes under fail-on never, and writes SARIF where it is told", () => {
   const workspace = repositoryWith(BROKEN);
   const run = runAction(workspace, { "fail-on": "never", "sarif-file": "out/a b.sarif", paths: "iam k8s" });
-  expect(run).toMatchObject({ status: 0, uploads: [], outputs: { errors: "1", "sarif-file": "out/a b.sarif" } });
+  expect(run).toMatchObject({
+    status: 0,
+    uploads: [],
+    outputs: { errors: "1", "sarif-file": "out/a b.sarif" },
+  });
   expect(existsSync(join(workspace, "out/a b.sarif"))).toBe(true);
 });
 
@@ -87,10 +107,17 @@ test("only-new fetches the base of a shallow checkout, and leaves the checkout a
   const base = git(origin, "rev-parse", "HEAD");
   commit(origin, BROKEN);
   const workspace = shallowCloneOf(origin);
-  const state = () => [git(workspace, "count-objects", "-v"), readFileSync(join(workspace, ".git/shallow"), "utf8")];
+  const state = () => [
+    git(workspace, "count-objects", "-v"),
+    readFileSync(join(workspace, ".git/shallow"), "utf8"),
+  ];
   const before = state();
   const event = { "github.event.pull_request.base.sha": base };
-  const { status, outputs, uploads } = runAction(workspace, { "only-new": "true", "upload-sarif": "true" }, event);
+  const { status, outputs, uploads } = runAction(
+    workspace,
+    { "only-new": "true", "upload-sarif": "true" },
+    event,
+  );
   expect([status, outputs.errors, JSON.parse(uploads[0] ?? "").runs[0].results.length]).toEqual([1, "1", 2]);
   expect(state()).toEqual(before);
 });
@@ -108,7 +135,10 @@ test("only-new does not blame a pull request for what its base gained meanwhile"
     "github.sha": git(origin, "rev-parse", "HEAD"),
     "github.event.pull_request.base.sha": stale,
   };
-  expect(runAction(shallowCloneOf(origin), { "only-new": "true" }, event)).toMatchObject({ status: 0, outputs: { errors: "0" } });
+  expect(runAction(shallowCloneOf(origin), { "only-new": "true" }, event)).toMatchObject({
+    status: 0,
+    outputs: { errors: "0" },
+  });
 });
 
 test("inputs reach the shell only as data", () => {
@@ -120,6 +150,10 @@ test("inputs reach the shell only as data", () => {
 });
 
 test("a run that cannot start fails, and uploads nothing", () => {
-  const run = runAction(repositoryWith(HOLDING), { paths: "missing", "upload-sarif": "true", "fail-on": "never" });
+  const run = runAction(repositoryWith(HOLDING), {
+    paths: "missing",
+    "upload-sarif": "true",
+    "fail-on": "never",
+  });
   expect(run).toMatchObject({ status: 2, uploads: [], summary: expect.stringContaining("could not run") });
 });

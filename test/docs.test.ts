@@ -6,15 +6,22 @@ import { rules } from "../src/rules/index.ts";
 import { folderWith, iamLint, PACKAGE } from "./support/command.ts";
 
 const namesIn = (folder: string, extension: string) =>
-  readdirSync(join(PACKAGE, folder), { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(extension));
+  readdirSync(join(PACKAGE, folder), { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(extension),
+  );
 
 test("the generated parts of the docs are up to date", { timeout: 180_000 }, () => {
-  const { status, stderr } = spawnSync(process.execPath, ["scripts/docs.mjs", "--check"], { cwd: PACKAGE, encoding: "utf8" });
+  const { status, stderr } = spawnSync(process.execPath, ["scripts/docs.mjs", "--check"], {
+    cwd: PACKAGE,
+    encoding: "utf8",
+  });
   expect([stderr, status]).toEqual(["", 0]);
 });
 
 test("the rules and their pages agree", () => {
-  const listed = JSON.parse(iamLint(folderWith(), ["rules", "--format", "json"]).stdout).map(({ name }: { name: string }) => `${name}.md`);
+  const listed = JSON.parse(iamLint(folderWith(), ["rules", "--format", "json"]).stdout).map(
+    ({ name }: { name: string }) => `${name}.md`,
+  );
   expect(namesIn("docs/rules", ".md").toSorted()).toEqual(listed.toSorted());
 });
 
@@ -22,7 +29,9 @@ test("each rule in the index has a file of its name, and each rule's file is in 
   const declared = namesIn("src/rules", ".ts").filter((path) =>
     readFileSync(join(PACKAGE, "src/rules", path), "utf8").includes(`"${basename(path, ".ts")}",`),
   );
-  const withPage = declared.map((path) => basename(path, ".ts")).filter((name) => existsSync(join(PACKAGE, `docs/rules/${name}.md`)));
+  const withPage = declared
+    .map((path) => basename(path, ".ts"))
+    .filter((name) => existsSync(join(PACKAGE, `docs/rules/${name}.md`)));
   expect([...new Set(withPage)].toSorted()).toEqual(rules.map(({ name }) => name).toSorted());
 });
 
@@ -32,7 +41,10 @@ test.for(namesIn("docs/rules", ".md"))("%s has a title, an example and a fix", (
 });
 
 test("links between pages lead somewhere", () => {
-  const pages = [...readdirSync(PACKAGE).filter((name) => name.endsWith(".md")), ...namesIn("docs", ".md").map((name) => `docs/${name}`)];
+  const pages = [
+    ...readdirSync(PACKAGE).filter((name) => name.endsWith(".md")),
+    ...namesIn("docs", ".md").map((name) => `docs/${name}`),
+  ];
   const dead = pages.flatMap((page) => {
     const prose = readFileSync(join(PACKAGE, page), "utf8").replaceAll(/```[^]*?```|`.*?`/g, "");
     return [...prose.matchAll(/\]\((?!https?:|#)([^)#]+)/g)]

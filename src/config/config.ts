@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { readSource } from "../source/decode.ts";
 import { causeOf, UsageError } from "../source/errors.ts";
 import { absolute, ancestry, childOf, isWithin, relativeTo } from "../source/paths.ts";
@@ -104,8 +104,14 @@ function checkPaths(config: Config, tree: Tree, cwd: string): Config {
     const missing = [root, ...varFiles].findIndex((path) => tree.follow(path) === undefined);
     if (missing < 0) continue;
     const written = data.deployments?.[index];
-    const [key, name] = missing === 0 ? ["root", written?.root] : ["varFiles", written?.varFiles?.[missing - 1]];
-    throw configError(cwd, file, spanAt(value, "deployments", index, key), `deployments[${index}].${key}: ${name} does not exist`);
+    const [key, name] =
+      missing === 0 ? ["root", written?.root] : ["varFiles", written?.varFiles?.[missing - 1]];
+    throw configError(
+      cwd,
+      file,
+      spanAt(value, "deployments", index, key),
+      `deployments[${index}].${key}: ${name} does not exist`,
+    );
   }
   return config;
 }
@@ -122,7 +128,13 @@ export interface ConfigSources {
 }
 
 /** The configs of a run, innermost first. */
-export function loadConfigs({ tree, configTree, scope, explicit, hasRevisionConfig }: ConfigSources): Config[] {
+export function loadConfigs({
+  tree,
+  configTree,
+  scope,
+  explicit,
+  hasRevisionConfig,
+}: ConfigSources): Config[] {
   const { cwd, roots, named } = scope;
   const own = roots.filter(({ purpose }) => purpose !== "context").map(({ folder }) => folder);
   const starts = new Set([
@@ -139,15 +151,24 @@ export function loadConfigs({ tree, configTree, scope, explicit, hasRevisionConf
     const path =
       tree.follow(absolute(cwd, explicit))?.path ?? configTree.follow(absolute(cwd, explicit))?.path;
     if (path === undefined) throw new UsageError(`${explicit}: no such config file`);
-    const isAbove =
-      own.every((folder) => isWithin(dirname(path), folder)) && isWithin(scope.repository, path);
-    if (configTree.follow(path) !== undefined) byBase.set(isAbove ? dirname(path) : scope.repository, path);
+    const belongsThere = isWithin(scope.repository, path) || CONFIG_NAMES.includes(basename(path));
+    const isAbove = belongsThere && own.every((folder) => isWithin(dirname(path), folder));
+    const base = isAbove ? dirname(path) : scope.repository;
+    const elsewhere = roots.filter(({ purpose, folder }) => purpose !== "context" && !isWithin(base, folder));
+    const bases = [base, ...elsewhere.map(({ repository }) => repository)];
+    if (configTree.follow(path) !== undefined) for (const each of bases) byBase.set(each, path);
   }
-  return [...byBase]
-    .toSorted(([first], [second]) => second.length - first.length)
-    .map(([base, path]) => toConfig(readConfig(configTree, path, cwd), base, tree))
-    // A change may rename what the revision's config still names.
-    .map((config) => (hasRevisionConfig ? config : checkPaths(config, tree, cwd)));
+  return (
+    [...byBase]
+      .toSorted(([first], [second]) => second.length - first.length)
+      .map(([base, path]) => toConfig(readConfig(configTree, path, cwd), base, tree))
+      // A change may rename what the revision's config still names.
+      .map((config) =>
+        hasRevisionConfig || !isWithin(config.base, config.file.path)
+          ? config
+          : checkPaths(config, tree, cwd),
+      )
+  );
 }
 
 /** A file outside every config's folder, such as a plan kept elsewhere, goes by that of the first path. */

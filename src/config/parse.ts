@@ -118,7 +118,8 @@ export function parseConfig(file: SourceFile, cwd: string): ConfigFile {
     throw configError(cwd, file, repeated.key.span, `the key "${repeated.key.literal}" stands twice`);
   // The schema's records would take a list for keys and values.
   const listed = ["rules", "modules"].find((key) => get(value, key)?.kind === "list");
-  if (listed !== undefined) throw configError(cwd, file, spanAt(value, listed), `${listed}: expected keys and values`);
+  if (listed !== undefined)
+    throw configError(cwd, file, spanAt(value, listed), `${listed}: expected keys and values`);
   const result = safeParse(configSchema, toData(value), { abortEarly: false });
   if (result.success) return { file, data: result.output, value };
   // A misspelt key also makes the right one missing.

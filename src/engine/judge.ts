@@ -45,7 +45,10 @@ function isOff(run: Run, rule: string, path: string): boolean {
 
 /** The fault at the level that the config gives its rule, or nothing if that is off. */
 function configured(run: Run, fault: Fault): Fault[] {
-  const stated = run.configOf(fault.at.span.file.path)?.data.rules ?? {};
+  // A context repository's config has no say over a finding that concerns a linted path.
+  const ends = [fault.at, ...fault.related, ...fault.sites].map(({ span }) => span.file.path);
+  const home = ends.find((path) => isLinted(run.scope, path)) ?? fault.at.span.file.path;
+  const stated = run.configOf(home)?.data.rules ?? {};
   const level = (Object.hasOwn(stated, fault.rule.name) ? stated[fault.rule.name] : undefined) ?? fault.level;
   if (level === "off") return [];
   return [{ ...fault, level: level === "error" && !fault.proven ? "warning" : level }];

@@ -38,7 +38,7 @@ export function excerpt(secrets: Secrets, span: Span, line: number): Excerpt {
   const isLong = whole.end - whole.start > WHOLE_LINE;
   const first = isLong ? Math.max(whole.start, start - SHOWN.before) : whole.start;
   const cut = isLong ? Math.min(end, start + SHOWN.marked) : end;
-  const last = isLong && cut === end ? Math.min(whole.end, end + SHOWN.after) : isLong ? cut : whole.end;
+  const last = cut < end ? cut : Math.min(whole.end, Math.max(end + SHOWN.after, first + WHOLE_LINE));
 
   const isHidden = (offset: number): boolean => hidden.some(([from, to]) => from <= offset && offset < to);
   const part = (from: number, to: number): string => {

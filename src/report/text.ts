@@ -2,13 +2,16 @@ import type { Placed } from "../engine/check.ts";
 import type { Identified } from "../engine/fingerprint.ts";
 import type { Outcome } from "../engine/lint.ts";
 import { nameOf } from "../source/site.ts";
+import { groupBy } from "../value/group.ts";
 import { contains } from "../value/span.ts";
 import { printable } from "./escape.ts";
 import { excerpt, widthOf } from "./frame.ts";
 import { locate, placeName } from "./location.ts";
+import type { Location } from "./location.ts";
 import { PLAIN } from "./style.ts";
 import type { Paint, Style } from "./style.ts";
 import { addedSuppressionLines, findingCounts, leftOut, relationshipCounts, summarize } from "./summary.ts";
+import type { Summary } from "./summary.ts";
 import { details } from "./verbose.ts";
 
 export interface TextOptions {
@@ -20,6 +23,7 @@ export interface TextOptions {
 
 /** Lines shown of a span that has several. */
 const BLOCK_LINES = 4;
+const NEARBY_LINES = 3;
 const MOST_FRAMES = 6;
 const MOST_SKIPPED = 3;
 
@@ -34,37 +38,52 @@ interface Pen {
 const margin = ({ style, width }: Pen, sign: string, line: number | "" = ""): string =>
   style.gutter(`${String(line).padStart(width)} ${sign}`);
 
-function frame({ run, secrets }: Outcome, found: Identified, { span, message }: Placed, pen: Pen): string[] {
+/** The rows that show one label, without the heading. */
+function quote({ run, secrets }: Outcome, found: Identified, { span, message }: Placed, pen: Pen): string[] {
   const place = locate(run.scope.cwd, span);
   const label = printable(message);
-  const heading = `${margin(pen, "┌─")} ${printable(placeName(place))}:${place.column}`;
   if (span.file.text === "" || run.workspace.isWhollyConcealed(span.file)) {
-    const site =
-      span.file.text === "" ? undefined : found.sites.find((candidate) => contains(candidate.span, span));
-    const words = [
-      site === undefined || site.address === "file" ? "" : printable(nameOf(site)),
-      label,
-    ].filter((part) => part !== "");
-    return words.length === 0 ? [heading] : [heading, `${margin(pen, "│")} ${pen.paint(words.join(": "))}`];
+    const site = found.sites.find(
+      (other) => other.deployment.unquoted === true && contains(other.span, span),
+    );
+    const words = [site === undefined ? "" : printable(nameOf(site)), label].filter((part) => part !== "");
+    return words.length === 0 ? [] : [`${margin(pen, "│")} ${pen.paint(words.join(": "))}`];
   }
   if (place.line === place.endLine) {
     const { before, marked, after } = excerpt(secrets, span, place.line);
     const underline = pen.mark.repeat(Math.max(widthOf(marked.trimEnd()), 1));
     return [
-      heading,
       `${margin(pen, "│", place.line)} ${before}${marked}${after}`.trimEnd(),
       `${margin(pen, "│")} ${" ".repeat(widthOf(before))}${pen.paint(`${underline} ${label}`.trimEnd())}`,
     ];
   }
-  const lines = [heading];
+  const rows: string[] = [];
   const last = Math.min(place.endLine, place.line + BLOCK_LINES - 1);
   for (let line = place.line; line <= last; line += 1) {
     const { before, marked, after } = excerpt(secrets, span, line);
-    lines.push(
+    rows.push(
       `${margin(pen, "│", line)} ${pen.paint(line === place.line ? "╭" : "│")} ${before}${marked}${after}`.trimEnd(),
     );
   }
-  return [...lines, `${margin(pen, last < place.endLine ? "·" : "│")} ${pen.paint(`╰─ ${label}`.trimEnd())}`];
+  return [...rows, `${margin(pen, last < place.endLine ? "·" : "│")} ${pen.paint(`╰─ ${label}`.trimEnd())}`];
+}
+
+/** A label on the line of the one before it, or just below, continues that frame. */
+function frames(outcome: Outcome, found: Identified, labels: readonly Placed[], main: Pen): string[] {
+  let previous: { place: Location; code: string | undefined } | undefined;
+  return labels.flatMap((label, index) => {
+    const pen = index === 0 ? main : { ...main, paint: main.style.gutter, mark: "-" };
+    const place = locate(outcome.run.scope.cwd, label.span);
+    const rows = quote(outcome, found, label, pen);
+    const before = previous;
+    previous = rows.length === 2 && place.line === place.endLine ? { place, code: rows[0] } : undefined;
+    if (previous !== undefined && before?.place.file === place.file) {
+      const below = place.line - before.place.line;
+      if (before.code === rows[0]) return rows.slice(1);
+      if (below > 0 && below <= NEARBY_LINES) return rows;
+    }
+    return [`${margin(pen, "┌─")} ${printable(placeName(place))}:${place.column}`, ...rows];
+  });
 }
 
 export function findingText(outcome: Outcome, found: Identified, style: Style = PLAIN): string {
@@ -85,18 +104,34 @@ export function findingText(outcome: Outcome, found: Identified, style: Style = 
     `${printable(message)} ${style.faint(`(${printable(placeName(locate(cwd, span)))})`)}`;
   return [
     `${pen.paint(`${found.level}[${printable(found.rule.name)}]`)}${style.strong(`: ${printable(found.message)}`)}`,
-    ...frame(outcome, found, found.at, pen),
-    ...related.flatMap((placed) => frame(outcome, found, placed, { ...pen, paint: style.gutter, mark: "-" })),
+    ...frames(outcome, found, [found.at, ...related], pen),
     ...found.related.slice(related.length).map((placed) => aside("also", mention(placed))),
     ...found.flow.map((step, index) => aside(`step ${index + 1}`, mention(step))),
     aside("help", printable(found.help)),
   ].join("\n");
 }
 
-export function section(style: Style, title: string, items: readonly string[]): string[] {
+function section(style: Style, title: string, items: readonly string[]): string[] {
   return items.length === 0
     ? []
     : [[style.strong(printable(title)), ...items.map((item) => `  - ${printable(item)}`)].join("\n")];
+}
+
+/** One line for each of the commonest reasons. */
+function briefly(skipped: Summary["skipped"]): string[] {
+  const groups = [...groupBy(skipped, ({ reason }) => reason)].toSorted(
+    ([, a], [, b]) => b.length - a.length,
+  );
+  const rest = groups.slice(MOST_SKIPPED).flatMap(([, files]) => files).length;
+  return [
+    ...groups
+      .slice(0, MOST_SKIPPED)
+      .map(
+        ([reason, [first, ...others]]) =>
+          `${first?.file}${others.length === 0 ? "" : ` and ${others.length} more`}: ${reason}`,
+      ),
+    ...(rest === 0 ? [] : [`${rest} more, which --verbose lists`]),
+  ];
 }
 
 /** What follows the findings: all that was not checked or was left out, and the totals. */
@@ -105,8 +140,9 @@ export function closingText(
   { style = PLAIN, verbose = false, seconds }: TextOptions,
 ): string {
   const summary = summarize(outcome);
-  const skipped = summary.skipped.map(({ file, reason }) => `${file}: ${reason}`);
-  const more = verbose ? 0 : skipped.length - MOST_SKIPPED;
+  const skipped = verbose
+    ? summary.skipped.map(({ file, reason }) => `${file}: ${reason}`)
+    : briefly(summary.skipped);
   const worst = (["error", "warning", "note"] as const).find((level) =>
     outcome.findings.some((found) => found.level === level),
   );
@@ -121,11 +157,7 @@ export function closingText(
   ];
   return `${[
     ...(verbose ? details(outcome).flatMap(({ title, items }) => section(style, title, items)) : []),
-    ...section(
-      style,
-      "Not checked",
-      more > 1 ? [...skipped.slice(0, MOST_SKIPPED), `${more} more, which --verbose lists`] : skipped,
-    ),
+    ...section(style, "Not checked", skipped),
     ...section(style, "Suppressions added since the revision", addedSuppressionLines(summary)),
     totals.join(" "),
   ].join("\n\n")}\n`;

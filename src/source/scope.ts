@@ -71,12 +71,16 @@ export function resolveScope(
     const { path, isFolder } = locate(tree, cwd, given);
     if (isFolder) add({ folder: path, repository: gitRootOf(tree, path) ?? path, purpose });
     else if (!named.has(path)) {
-      named.set(path, purpose);
+      named.set(path, purpose).set(tree.follow(path)?.path ?? path, purpose);
       if (purpose === "linted") add(rootAround(tree, cwd, path));
     }
   };
   for (const path of paths) addPath(path, "linted");
-  const repository = [...roots.values()][0]?.repository ?? gitRootOf(tree, cwd) ?? cwd;
+  // The neighbours of a stray file, such as a plan in /tmp, are read only if there is nothing better.
+  const strays = [...roots].filter(([, { shallow }]) => shallow === true);
+  if (strays.length < roots.size) for (const [key] of strays) roots.delete(key);
+  const first = [...roots.values()][0]?.folder ?? cwd;
+  const repository = gitRootOf(tree, first) ?? (isWithin(cwd, first) ? cwd : first);
   for (const path of context) addPath(path, "context");
   return { cwd, roots: [...roots.values()], named, repository };
 }

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, extname } from "node:path";
 import type { Settings } from "../config/settings.ts";
 import { append } from "../value/group.ts";
 import { limits } from "../value/limits.ts";
@@ -74,7 +74,8 @@ export class TreeWorkspace implements Workspace {
   /** A link to a listed file would declare everything in it twice, except in Terraform, where its folder counts. */
   #isSecondName(path: string): boolean {
     if (this.#listed.get(path) !== true || /\.(?:tf|tofu|tfvars)(?:\.json)?$/.test(path)) return false;
-    return this.#listed.has(this.#options.tree.follow(path)?.path ?? "");
+    const target = this.#options.tree.follow(path)?.path ?? "";
+    return this.#listed.has(target) && extname(target) === extname(path);
   }
 
   tick(stage: Progress["stage"]): void {

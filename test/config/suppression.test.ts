@@ -8,8 +8,14 @@ const RULE = "service-account-not-trusted";
 const IGNORE = `iam-lint: ignore ${RULE} moving soon`;
 const UNUSED = "unused-suppression";
 
-const rulesIn = (files: Files) => lintFiles(files).findings.map(({ rule }) => rule).toSorted();
-const broken = (file: keyof typeof BROKEN, line: number, change: object) => ({ ...BROKEN, [file]: edited(BROKEN[file], line, change) });
+const rulesIn = (files: Files) =>
+  lintFiles(files)
+    .findings.map(({ rule }) => rule)
+    .toSorted();
+const broken = (file: keyof typeof BROKEN, line: number, change: object) => ({
+  ...BROKEN,
+  [file]: edited(BROKEN[file], line, change),
+});
 
 const terraformPolicy = (name: string) => `data "aws_iam_policy_document" "${name}" {
   statement {
@@ -52,7 +58,10 @@ describe("comments", () => {
 
   test.for<[string, Files]>([
     ["in the module", { "m/main.tf": `# iam-lint: ignore over-broad-action\n${terraformPolicy("a")}` }],
-    ["above its call", { "main.tf": '# iam-lint: ignore over-broad-action\nmodule "m" {\n  source = "./m"\n}\n' }],
+    [
+      "above its call",
+      { "main.tf": '# iam-lint: ignore over-broad-action\nmodule "m" {\n  source = "./m"\n}\n' },
+    ],
   ])("a finding in a local module is suppressed %s", ([, change]) => {
     const files = { "main.tf": 'module "m" {\n  source = "./m"\n}\n', "m/main.tf": terraformPolicy("a") };
     expect([rulesIn(files), rulesIn({ ...files, ...change })]).toEqual([["over-broad-action"], []]);
@@ -60,23 +69,39 @@ describe("comments", () => {
 
   test.for([
     [`ignore ${RULE} until 2020-01-01 later`, `The suppression of ${RULE} expired on 2020-01-01`],
-    [`ignore ${RULE} until 2999-02-30`, `The suppression of ${RULE} has no effect, because 2999-02-30 is not a date`],
-    ["ignore service-acount-not-trusted", "The suppression names service-acount-not-trusted, which is not a rule"],
+    [
+      `ignore ${RULE} until 2999-02-30`,
+      `The suppression of ${RULE} has no effect, because 2999-02-30 is not a date`,
+    ],
+    [
+      "ignore service-acount-not-trusted",
+      "The suppression names service-acount-not-trusted, which is not a rule",
+    ],
     [`disable ${RULE}`, "This suppression is malformed, so it has no effect"],
     ["ignore", "This suppression is malformed, so it has no effect"],
   ])("%s leaves the finding, and says why", ([directive, message]) => {
     const { findings } = lintFiles(broken("k8s/app.yaml", 7, { ending: ` # iam-lint: ${directive}` }));
-    expect(findings.map((found) => (found.rule === UNUSED ? found.message : found.rule))).toEqual([RULE, message]);
+    expect(findings.map((found) => (found.rule === UNUSED ? found.message : found.rule))).toEqual([
+      RULE,
+      message,
+    ]);
   });
 
   test("each rule of a list must earn its place", () => {
-    const { findings } = lintFiles(broken("k8s/app.yaml", 7, { ending: ` # iam-lint: ignore unknown-role, ${RULE} why` }));
-    expect(findings.map(({ message }) => message)).toEqual(["The suppression of unknown-role matches no finding"]);
+    const { findings } = lintFiles(
+      broken("k8s/app.yaml", 7, { ending: ` # iam-lint: ignore unknown-role, ${RULE} why` }),
+    );
+    expect(findings.map(({ message }) => message)).toEqual([
+      "The suppression of unknown-role matches no finding",
+    ]);
   });
 
   test("one for a rule that is off is not unused", () => {
     const files = { ...HOLDING, "k8s/app.yaml": `# ${IGNORE}\n${HOLDING["k8s/app.yaml"]}` };
-    expect([rulesIn(files), rulesIn({ ...files, ".iam-lint.yaml": `rules: { ${RULE}: off }` })]).toEqual([[UNUSED], []]);
+    expect([rulesIn(files), rulesIn({ ...files, ".iam-lint.yaml": `rules: { ${RULE}: off }` })]).toEqual([
+      [UNUSED],
+      [],
+    ]);
   });
 });
 
@@ -84,8 +109,12 @@ describe("comments", () => {
 function leftBy(metadata: object) {
   const { Policy } = parse(policyTemplate()).Resources;
   const json = JSON.stringify({ Resources: { Policy: { Metadata: metadata, ...Policy }, Second: Policy } });
-  const yaml = edited(policyTemplate(), 3, { above: `    Metadata: ${JSON.stringify(metadata)}` }) + policyTemplate().replace("Resources:\n  Policy", "  Second");
-  const [first, second] = [{ "t.json": json }, { "t.yaml": yaml }].map((files) => lintFiles(files).findings.map(({ addresses }) => addresses[0]));
+  const yaml =
+    edited(policyTemplate(), 3, { above: `    Metadata: ${JSON.stringify(metadata)}` }) +
+    policyTemplate().replace("Resources:\n  Policy", "  Second");
+  const [first, second] = [{ "t.json": json }, { "t.yaml": yaml }].map((files) =>
+    lintFiles(files).findings.map(({ addresses }) => addresses[0]),
+  );
   expect(first).toEqual(second);
   return first;
 }
@@ -102,7 +131,10 @@ test.for([
 
 test("the config suppresses by address and path", () => {
   const files = { "a/t.yaml": policyTemplate(), "b/t.yaml": policyTemplate() };
-  const left = (entry: string) => lintFiles({ ...files, ".iam-lint.yaml": `ignore: [{ rule: over-broad-action, ${entry} }]` }).findings.map(({ file }) => file);
+  const left = (entry: string) =>
+    lintFiles({ ...files, ".iam-lint.yaml": `ignore: [{ rule: over-broad-action, ${entry} }]` }).findings.map(
+      ({ file }) => file,
+    );
   expect(left('address: "Pol*"')).toEqual([]);
   expect(left("address: Policy, paths: [a]")).toEqual(["b/t.yaml"]);
   expect(left("address: Other")).toEqual([".iam-lint.yaml", "a/t.yaml", "b/t.yaml"]);

@@ -1,7 +1,15 @@
 import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { commit, folderWith, git, iamLint, reportOf, repositoryWith, writeFiles } from "../support/command.ts";
+import {
+  commit,
+  folderWith,
+  git,
+  iamLint,
+  reportOf,
+  repositoryWith,
+  writeFiles,
+} from "../support/command.ts";
 import { brief, lintFiles } from "../support/index.ts";
 import type { Files } from "../support/index.ts";
 import { BROKEN, BROKEN_FINDING, edited, HOLDING, policyTemplate } from "../support/samples.ts";
@@ -10,20 +18,21 @@ const BASELINE = ["--baseline", "accepted.json"];
 
 test("fingerprints ignore paths and lines, and are unique", () => {
   const prints = (files: Files) => lintFiles(files).findings.map(({ fingerprint }) => fingerprint);
-  expect(prints({ "b/t.yaml": `# moved\n\n${policyTemplate()}` })).toEqual(prints({ "a.yaml": policyTemplate() }));
+  expect(prints({ "b/t.yaml": `# moved\n\n${policyTemplate()}` })).toEqual(
+    prints({ "a.yaml": policyTemplate() }),
+  );
   expect(new Set(prints({ "a.yaml": policyTemplate(), "b.yaml": policyTemplate() })).size).toBe(2);
 });
 
-describe.for([
-  ["--since", "main"],
-  BASELINE,
-])("%s", (option) => {
+describe.for([["--since", "main"], BASELINE])("%s", (option) => {
   function start(files: Files) {
     const folder = repositoryWith(files);
-    if (option[0] === "--baseline") expect(iamLint(folder, [...BASELINE, "--update-baseline"]).status).toBe(0);
+    if (option[0] === "--baseline")
+      expect(iamLint(folder, [...BASELINE, "--update-baseline"]).status).toBe(0);
     return folder;
   }
-  const fresh = (folder: string, ...paths: string[]) => reportOf(folder, ...option, ...paths).findings.map(brief);
+  const fresh = (folder: string, ...paths: string[]) =>
+    reportOf(folder, ...option, ...paths).findings.map(brief);
 
   test("a change to a role that breaks an untouched service account is new", () => {
     const folder = start({ ...HOLDING, "old.yaml": policyTemplate() });
@@ -43,7 +52,8 @@ describe.for([
   test("of equal findings, the copy is the new one", () => {
     const folder = start({ "m/t.yaml": policyTemplate() });
     writeFiles(folder, { "a/t.yaml": policyTemplate() });
-    for (const paths of [[], ["a"], ["a/t.yaml"]]) expect(fresh(folder, ...paths)).toEqual(["error over-broad-action a/t.yaml:10"]);
+    for (const paths of [[], ["a"], ["a/t.yaml"]])
+      expect(fresh(folder, ...paths)).toEqual(["error over-broad-action a/t.yaml:10"]);
   });
 
   test("a renamed file is told from an added one by its content", () => {
@@ -63,7 +73,10 @@ describe.for([
     const folder = start({ ...HOLDING, "old.yaml": policyTemplate() });
     writeFiles(folder, BROKEN);
     const { results } = JSON.parse(iamLint(folder, [...option, "--format", "sarif"]).stdout).runs[0];
-    expect(results).toMatchObject([{ baselineState: "new" }, { ruleId: "over-broad-action", baselineState: "unchanged" }]);
+    expect(results).toMatchObject([
+      { baselineState: "new" },
+      { ruleId: "over-broad-action", baselineState: "unchanged" },
+    ]);
   });
 });
 
@@ -78,7 +91,9 @@ describe("a change cannot switch off its own check", () => {
     commit(folder, { "new/t.yaml": policyTemplate() });
     commit(folder, change);
     expect(reportOf(folder).findings).toEqual([]);
-    expect(reportOf(folder, "--since", "HEAD~2").findings.map(brief)).toEqual(["error over-broad-action new/t.yaml:10"]);
+    expect(reportOf(folder, "--since", "HEAD~2").findings.map(brief)).toEqual([
+      "error over-broad-action new/t.yaml:10",
+    ]);
   });
 
   test("by --config or the baseline", () => {
@@ -86,7 +101,9 @@ describe("a change cannot switch off its own check", () => {
     writeFiles(folder, BROKEN);
     iamLint(folder, [...BASELINE, "--update-baseline"]);
     writeFiles(folder, { "ci.yaml": "rules: { service-account-not-trusted: off }" });
-    expect(reportOf(folder, "--since", "main", "--config", "ci.yaml", ...BASELINE).findings.map(brief)).toEqual([BROKEN_FINDING]);
+    expect(
+      reportOf(folder, "--since", "main", "--config", "ci.yaml", ...BASELINE).findings.map(brief),
+    ).toEqual([BROKEN_FINDING]);
   });
 
   test("and the comments that it adds are listed", () => {
@@ -96,19 +113,30 @@ describe("a change cannot switch off its own check", () => {
     writeFiles(folder, { "new.yaml": suppressed });
     const added = [{ file: "new.yaml", line: 10, rule: "over-broad-action", reason: "break glass" }];
     expect(reportOf(folder, "--since", "main").summary.addedSuppressions).toEqual(added);
-    expect(iamLint(folder, ["--since", "main"]).stdout).toContain("new.yaml:10: over-broad-action (break glass)");
+    expect(iamLint(folder, ["--since", "main"]).stdout).toContain(
+      "new.yaml:10: over-broad-action (break glass)",
+    );
   });
 });
 
 test("--since reads links and context, and leaves the work tree alone", () => {
   const context = folderWith({ "main.tf": BROKEN["iam/main.tf"] });
-  const folder = repositoryWith({ "real/app.txt": BROKEN["k8s/app.yaml"], "app.yaml": { link: "real/app.txt" } });
-  expect(reportOf(folder, "--since", "main", "--context", context)).toMatchObject({ findings: [], summary: { known: 1 } });
+  const folder = repositoryWith({
+    "real/app.txt": BROKEN["k8s/app.yaml"],
+    "app.yaml": { link: "real/app.txt" },
+  });
+  expect(reportOf(folder, "--since", "main", "--context", context)).toMatchObject({
+    findings: [],
+    summary: { known: 1 },
+  });
   expect(git(folder, "status", "--porcelain", "--ignored")).toBe("");
 });
 
 test("--since names a revision that is missing", () => {
-  expect(iamLint(repositoryWith(HOLDING), ["--since", "nope"])).toMatchObject({ status: 2, stderr: expect.stringContaining('no revision "nope"') });
+  expect(iamLint(repositoryWith(HOLDING), ["--since", "nope"])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no revision "nope"'),
+  });
   expect(iamLint(folderWith(HOLDING), ["--since", "main"]).stderr).toContain("is not in a git repository");
 });
 

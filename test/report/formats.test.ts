@@ -9,7 +9,8 @@ import type { Rule } from "../../src/rules/rule.ts";
 import { filesIn, judgeFiles, loadFiles } from "../support/index.ts";
 import { BROKEN, HOLDING, policyTemplate } from "../support/samples.ts";
 
-const render = (name: string, files = BROKEN as Parameters<typeof judgeFiles>[0]) => formats.get(name)?.(judgeFiles(files)) ?? "";
+const render = (name: string, files = BROKEN as Parameters<typeof judgeFiles>[0]) =>
+  formats.get(name)?.(judgeFiles(files)) ?? "";
 
 /** Reports on the role, with both ends and a chain, so that these tests depend on no real rule's words. */
 const sample: Rule = {
@@ -19,13 +20,23 @@ const sample: Rule = {
   summary: "A sample.",
   *check(graph) {
     for (const { site, name } of graph.facts("identity")) {
-      const labels = graph.facts("relationship").map(({ role }) => ({ span: role.span, message: "used here" }));
+      const labels = graph
+        .facts("relationship")
+        .map(({ role }) => ({ span: role.span, message: "used here" }));
       const related = [...labels, { span: site.span, message: "the block" }];
-      yield { sites: [site], message: "It is wrong", help: "mend it", at: { span: name.span, message: "named here" }, related, flow: labels };
+      yield {
+        sites: [site],
+        message: "It is wrong",
+        help: "mend it",
+        at: { span: name.span, message: "named here" },
+        related,
+        flow: labels,
+      };
     }
   },
 };
-const outcomeOf = (...rules: Rule[]) => conclude({ run: { ...loadFiles(HOLDING), rules }, before: undefined, baseline: undefined });
+const outcomeOf = (...rules: Rule[]) =>
+  conclude({ run: { ...loadFiles(HOLDING), rules }, before: undefined, baseline: undefined });
 
 describe("text", () => {
   test("shows each end, the help and the totals", () => {
@@ -48,8 +59,42 @@ describe("text", () => {
     `);
   });
 
+  test("labels on one line, or close together, share a frame", () => {
+    const close: Rule = {
+      ...sample,
+      check: (graph) =>
+        graph.facts("identity").map(({ site }) => {
+          const { file } = site.span;
+          const label = (word: string) => ({
+            span: { file, start: file.text.indexOf(word), end: file.text.indexOf(word) + word.length },
+            message: "here",
+          });
+          return {
+            sites: [site],
+            message: "It is wrong",
+            help: "mend it",
+            at: label("Effect"),
+            related: [label("Allow"), label("Action")],
+          };
+        }),
+    };
+    expect(text(outcomeOf(close))).toMatchInlineSnapshot(`
+      "error[sample]: It is wrong
+        ┌─ iam/main.tf:6:7
+      6 │       Effect    = "Allow"
+        │       ^^^^^^ here
+        │                    ----- here
+      7 │       Action    = "sts:AssumeRoleWithWebIdentity"
+        │       ------ here
+        = help: mend it
+
+      1 error in 2 files. Trust relationships: 1 holds, 0 broken, 0 undecided.
+      "
+    `);
+  });
+
   test("cuts a long line around the span", () => {
-    const template = `{"Description": "${"x".repeat(5000)}", "Resources": {"P": {"Type": "AWS::IAM::ManagedPolicy", "Properties": {"PolicyDocument": {"Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}, "Description": "${"y".repeat(5000)}"}}}}`;
+    const template = `{"Description": "${"x".repeat(5000)}", "Resources": {"P": {"Type": "AWS::IAM::ManagedPolicy", "Properties": {"PolicyDocument": {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Action": "*", "Resource": "*"}]}, "Description": "${"y".repeat(5000)}"}}}}`;
     const [, , code = "", underline = ""] = render("text", { "t.json": template }).split("\n");
     expect(code).toMatch(/^1 │ ….{100,200}…$/);
     expect(code.slice(underline.indexOf("^"), underline.lastIndexOf("^") + 1)).toBe('"*"');
@@ -57,14 +102,19 @@ describe("text", () => {
 
   test("--verbose groups the undecided by cause", () => {
     const output = text(judgeFiles({ "app.yaml": BROKEN["k8s/app.yaml"] }), { verbose: true });
-    expect(output).toMatch(/^1 undecided: no role in these files matches.*\n {2}- app.yaml:7: ServiceAccount apps\/app/m);
+    expect(output).toMatch(
+      /^1 undecided: no role in these files matches.*\n {2}- app.yaml:7: ServiceAccount apps\/app/m,
+    );
   });
 });
 
 test("a crashing rule loses no other finding, and no format looks clean", () => {
   const crashing = { ...sample, name: "crashing", check: () => JSON.parse("{") };
   const outcome = outcomeOf(crashing, sample);
-  expect([outcome.findings.length, outcome.failures]).toEqual([1, [expect.stringContaining("rule crashing failed")]]);
+  expect([outcome.findings.length, outcome.failures]).toEqual([
+    1,
+    [expect.stringContaining("rule crashing failed")],
+  ]);
   expect(text(outcome)).toContain("the check is incomplete");
   expect(junit(outcome)).toContain('errors="1"');
   expect(JSON.parse(sarif(outcome)).runs[0].invocations[0].executionSuccessful).toBe(false);
@@ -73,7 +123,9 @@ test("a crashing rule loses no other finding, and no format looks clean", () => 
 describe("SARIF", () => {
   test("links the other end from the message, and gives a chain as a code flow", () => {
     const [result] = JSON.parse(sarif(outcomeOf(sample))).runs[0].results;
-    const account = { physicalLocation: { artifactLocation: { uri: "k8s/app.yaml" }, region: { startLine: 7, endLine: 7 } } };
+    const account = {
+      physicalLocation: { artifactLocation: { uri: "k8s/app.yaml" }, region: { startLine: 7, endLine: 7 } },
+    };
     expect(result.message.text).toContain("[used here](1)");
     expect(result.relatedLocations[0]).toMatchObject({ id: 1, ...account });
     expect(result.codeFlows[0].threadFlows[0].locations).toMatchObject([{ location: account }]);
@@ -81,8 +133,12 @@ describe("SARIF", () => {
 
   test("gives every rule help, and a security severity to the safety rules only", () => {
     const { rules } = JSON.parse(render("sarif")).runs[0].tool.driver;
-    const severityOf = (name: string) => rules.find(({ id }: { id: string }) => id === name).properties["security-severity"];
-    expect([severityOf("over-broad-action"), severityOf("service-account-not-trusted")]).toEqual(["8.0", undefined]);
+    const severityOf = (name: string) =>
+      rules.find(({ id }: { id: string }) => id === name).properties["security-severity"];
+    expect([severityOf("over-broad-action"), severityOf("service-account-not-trusted")]).toEqual([
+      "8.0",
+      undefined,
+    ]);
     for (const { id, help } of rules) expect(help.markdown).toContain(id);
   });
 
@@ -92,13 +148,16 @@ describe("SARIF", () => {
 
   test("puts a fault that shows in another repository at this one's end", () => {
     const files = { "iam/.git/HEAD": "", ...BROKEN };
-    const [result] = JSON.parse(sarif(judgeFiles(files, { paths: ["iam"], context: ["k8s"] }))).runs[0].results;
+    const [result] = JSON.parse(sarif(judgeFiles(files, { paths: ["iam"], context: ["k8s"] }))).runs[0]
+      .results;
     expect(result.locations[0].physicalLocation.artifactLocation.uri).toBe("main.tf");
   });
 });
 
 test("github writes one command for each finding", () => {
-  expect(render("github")).toMatch(/^::error file=k8s\/app.yaml,line=7,endLine=7,col=33,endColumn=67,title=iam-lint service-account-not-trusted::.*%0AAt iam\/main.tf:9: .*\n1 error/);
+  expect(render("github")).toMatch(
+    /^::error file=k8s\/app.yaml,line=7,endLine=7,col=33,endColumn=67,title=iam-lint service-account-not-trusted::.*%0AAt iam\/main.tf:9: .*\n1 error/,
+  );
 });
 
 test("gitlab gives the fields that Code Quality requires", () => {
@@ -115,12 +174,18 @@ test("gitlab gives the fields that Code Quality requires", () => {
 
 test("junit fails the cases that fail the run", () => {
   const outcome = judgeFiles({ "t.yaml": policyTemplate("sqs:*") });
-  expect([junit(outcome).includes("<failure"), junit(outcome, { failOn: "warning" }).includes("<failure")]).toEqual([false, true]);
+  expect([
+    junit(outcome).includes("<failure"),
+    junit(outcome, { failOn: "warning" }).includes("<failure"),
+  ]).toEqual([false, true]);
   expect(render("junit", HOLDING)).toContain('tests="1" failures="0"');
 });
 
 test("a plan's lines are never quoted", () => {
-  const output = render("text", filesIn(join(import.meta.dirname, "../../fixtures/eks/plan-creator-hand-over/bad")));
+  const output = render(
+    "text",
+    filesIn(join(import.meta.dirname, "../../fixtures/eks/plan-creator-hand-over/bad")),
+  );
   expect(output).toContain("┌─ plan.json:");
   expect(output).not.toMatch(/^ *\d+ │/m);
 });

@@ -11,18 +11,24 @@ function outputsOf(files: Files) {
 }
 
 describe("a hostile name stays text", () => {
-  const name = "x\n::error::owned\r##[error]owned \u001B[31m\u009B\u202E [link](https://example.com) | `a` @team <img src=x>]]>&{0}";
+  const name =
+    "x\n::error::owned\r##[error]owned \u001B[31m\u009B\u202E [link](https://example.com) | `a` @team <img src=x>]]>&{0}";
   const outputs = outputsOf({
     "main.tf": irsaRole("other"),
     "::error::a,b\n##[error].yaml": serviceAccount(JSON.stringify(name)),
-    "::warning::c.yaml": policyTemplate().replace('Action: "*"', 'Action: "*" # ##[error] \u001B]0;title\u0007'),
+    "::warning::c.yaml": policyTemplate().replace(
+      'Action: "*"',
+      'Action: "*" # ##[error] \u001B]0;title\u0007',
+    ),
   });
 
   test.for([...formats.keys()])("in a terminal or log, as %s", (format) => {
     const output = outputs[format] ?? "";
     expect(output).toContain("owned");
     expect(output).not.toMatch(/[\0-\t\v-\u001F\u007F-\u009F\u202E]|##\[/);
-    expect(output.match(/^\s*::/gm) ?? []).toHaveLength(format === "github" ? JSON.parse(outputs.json ?? "").findings.length : 0);
+    expect(output.match(/^\s*::/gm) ?? []).toHaveLength(
+      format === "github" ? JSON.parse(outputs.json ?? "").findings.length : 0,
+    );
   });
 
   test("in JSON, which gives it back unchanged", () => {
@@ -44,7 +50,9 @@ describe("a hostile name stays text", () => {
   });
 
   test("in a SARIF message", () => {
-    const texts = JSON.parse(outputs.sarif ?? "").runs[0].results.map(({ message }: { message: { text: string } }) => message.text);
+    const texts = JSON.parse(outputs.sarif ?? "").runs[0].results.map(
+      ({ message }: { message: { text: string } }) => message.text,
+    );
     expect(texts.join()).toContain(String.raw`\[link\](https://example.com)`);
     expect(texts.join()).toContain("{{0}}");
   });
@@ -67,7 +75,10 @@ resource "aws_iam_user" "u" { name = "u" }
 `;
 
   test.for<[string, Files]>([
-    ["both sides of a mismatch", { "a/main.tf": role(`"${SECRET}-a"`), "b/main.tf": provider(`"${SECRET}-b"`) }],
+    [
+      "both sides of a mismatch",
+      { "a/main.tf": role(`"${SECRET}-a"`), "b/main.tf": provider(`"${SECRET}-b"`) },
+    ],
     [
       "a local and a tfvars file",
       {
@@ -84,13 +95,29 @@ resource "aws_iam_user" "u" { name = "u" }
         "app.yaml": serviceAccount("apps"),
       },
     ],
-    ["another value on the finding's line", { "t.yaml": policyTemplate().replace('Action: "*"', `Action: "*" # ExternalId: ${SECRET}`) }],
-    ["a broken YAML file", { "t.yaml": `${policyTemplate()}            Condition: { StringEquals: { sts:ExternalId: [a, ${SECRET} } }\n` }],
-    ["a broken list in YAML", { "t.yaml": `${policyTemplate()}            sts:ExternalId:\n              - "${SECRET}" x\n` }],
-    ["a broken JSON file", { "t.json": `{"Resources": {"R": {"Type": "AWS::IAM::Role", "sts:ExternalId": "${SECRET}",}}}` }],
+    [
+      "another value on the finding's line",
+      { "t.yaml": policyTemplate().replace('Action: "*"', `Action: "*" # ExternalId: ${SECRET}`) },
+    ],
+    [
+      "a broken YAML file",
+      {
+        "t.yaml": `${policyTemplate()}            Condition: { StringEquals: { sts:ExternalId: [a, ${SECRET} } }\n`,
+      },
+    ],
+    [
+      "a broken list in YAML",
+      { "t.yaml": `${policyTemplate()}            sts:ExternalId:\n              - "${SECRET}" x\n` },
+    ],
+    [
+      "a broken JSON file",
+      { "t.json": `{"Resources": {"R": {"Type": "AWS::IAM::Role", "sts:ExternalId": "${SECRET}" "a": 1}}}` },
+    ],
     [
       "a broken HCL file",
-      { "main.tf": `data "aws_iam_policy_document" "d" {\n  condition {\n    variable = "sts:ExternalId"\n    values = ["${SECRET}" "b"]\n  }\n}\n` },
+      {
+        "main.tf": `data "aws_iam_policy_document" "d" {\n  condition {\n    variable = "sts:ExternalId"\n    values = ["${SECRET}" "b"]\n  }\n}\n`,
+      },
     ],
   ])("%s", ([, files]) => {
     for (const output of Object.values(outputsOf(files))) expect(output).not.toContain(SECRET);

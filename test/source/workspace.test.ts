@@ -7,7 +7,14 @@ import { lint } from "../../src/index.ts";
 import { folderWith } from "../support/command.ts";
 import { brief, lintFiles, loadFiles, ROOT } from "../support/index.ts";
 import type { Files } from "../support/index.ts";
-import { BROKEN, BROKEN_FINDING, HOLDING, irsaRole, policyTemplate, serviceAccount } from "../support/samples.ts";
+import {
+  BROKEN,
+  BROKEN_FINDING,
+  HOLDING,
+  irsaRole,
+  policyTemplate,
+  serviceAccount,
+} from "../support/samples.ts";
 
 const GIT = { ".git/HEAD": "" };
 const listed = (files: Files, paths: string[] = []) =>
@@ -31,11 +38,14 @@ describe("discovery", () => {
     expect(listed(files, ["a"])).toEqual(["a/keep.json"]);
   });
 
-  test.for(["node_modules", ".terraform", ".terragrunt-cache", ".aws-sam", "cdk.out"])("enters %s only when named", (name) => {
-    const files = { [`${name}/a.json`]: "", "main.tf": "" };
-    expect(listed(files)).toEqual(["main.tf"]);
-    expect(listed(files, [name])).toEqual([`${name}/a.json`]);
-  });
+  test.for(["node_modules", ".terraform", ".terragrunt-cache", ".aws-sam", "cdk.out"])(
+    "enters %s only when named",
+    (name) => {
+      const files = { [`${name}/a.json`]: "", "main.tf": "" };
+      expect(listed(files)).toEqual(["main.tf"]);
+      expect(listed(files, [name])).toEqual([`${name}/a.json`]);
+    },
+  );
 
   test.for(["out/", "out/*", "/out"])("reads a named folder or file that %s ignores", (pattern) => {
     const files = { ".gitignore": pattern, "out/plan.json": "", "main.tf": "" };
@@ -53,7 +63,10 @@ describe("discovery", () => {
   test("never opens a file that cannot be infrastructure", () => {
     const cwd = folderWith({ ...HOLDING, "logo.png": "x", "src/app.js": "x", "README.md": "x" });
     const opened: string[] = [];
-    const tree = { ...disk, bytes: (path: string) => (opened.push(path.slice(cwd.length + 1)), disk.bytes(path)) };
+    const tree = {
+      ...disk,
+      bytes: (path: string) => (opened.push(path.slice(cwd.length + 1)), disk.bytes(path)),
+    };
     openRun({}, sourcesOf({ cwd }, tree));
     expect(opened.toSorted()).toEqual(Object.keys(HOLDING));
   });
@@ -70,24 +83,37 @@ describe("what is shown", () => {
 
   test("a folder is read as given", () => {
     const { findings, summary } = lintFiles({ ...GIT, ...BROKEN }, { paths: ["k8s"] });
-    expect([findings, summary.relationships]).toEqual([[], { hold: 0, broken: 0, undecided: 1, roleNotDeclared: 1 }]);
+    expect([findings, summary.relationships]).toEqual([
+      [],
+      { hold: 0, broken: 0, undecided: 1, roleNotDeclared: 1 },
+    ]);
   });
 
   test("context joins the graph, and its own faults are not reported", () => {
     const files = { ...BROKEN, "iam/admin.yaml": policyTemplate() };
-    expect(lintFiles(files, { paths: ["k8s"], context: ["iam"] }).findings.map(brief)).toEqual([BROKEN_FINDING]);
+    expect(lintFiles(files, { paths: ["k8s"], context: ["iam"] }).findings.map(brief)).toEqual([
+      BROKEN_FINDING,
+    ]);
     expect(lintFiles(files, { context: ["iam"] }).findings.map(brief)).toEqual([BROKEN_FINDING]);
   });
 
   test("standard input joins a folder", () => {
-    const { findings } = lintFiles({ "main.tf": irsaRole("other") }, { paths: ["-", "."], stdin: serviceAccount("apps") });
+    const { findings } = lintFiles(
+      { "main.tf": irsaRole("other") },
+      { paths: ["-", "."], stdin: serviceAccount("apps") },
+    );
     expect(findings.map(brief)).toEqual(["error service-account-not-trusted <stdin>:7"]);
   });
 });
 
 describe("links", () => {
   test("a loop is harmless, and a second name declares nothing twice", () => {
-    const links = { "k8s/up": { link: ".." }, "a.yaml": { link: "b.yaml" }, "b.yaml": { link: "a.yaml" }, "copy.yaml": { link: "k8s/app.yaml" } };
+    const links = {
+      "k8s/up": { link: ".." },
+      "a.yaml": { link: "b.yaml" },
+      "b.yaml": { link: "a.yaml" },
+      "copy.yaml": { link: "k8s/app.yaml" },
+    };
     const { findings, summary } = lint({ cwd: folderWith({ ...BROKEN, ...links }) });
     expect([findings.map(brief), summary.files]).toEqual([[BROKEN_FINDING], 2]);
   });
@@ -105,7 +131,11 @@ describe("links", () => {
     expect([findings, summary.skipped.map(({ file }) => file)]).toEqual([[], ["admin.yaml"]]);
     expect(() => lint({ cwd, paths: ["folder"] })).toThrow("leads outside its repository");
     const { workspace } = openRun({ cwd });
-    expect([workspace.read(`${outer}/outside/admin.yaml`), workspace.list(`${cwd}/folder`), workspace.read(`${cwd}/.git/HEAD`)]).toEqual([undefined, undefined, undefined]);
+    expect([
+      workspace.read(`${outer}/outside/admin.yaml`),
+      workspace.list(`${cwd}/folder`),
+      workspace.read(`${cwd}/.git/HEAD`),
+    ]).toEqual([undefined, undefined, undefined]);
   });
 });
 
@@ -130,7 +160,11 @@ describe("reading", () => {
         return disk.bytes(path);
       },
     };
-    const { findings } = conclude({ run: openRun({}, sourcesOf({ cwd }, tree)), before: undefined, baseline: undefined });
+    const { findings } = conclude({
+      run: openRun({}, sourcesOf({ cwd }, tree)),
+      before: undefined,
+      baseline: undefined,
+    });
     expect(findings.map(({ message }) => message)).toEqual([
       "This file cannot be read: it is larger than the limit of 16 MiB",
       "ServiceAccount apps/app cannot assume role app",
