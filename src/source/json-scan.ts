@@ -120,6 +120,21 @@ export class JsonScan {
     return { start, end: this.#ends[index] ?? start, index, next: this.#nexts[index] ?? index };
   }
 
+  /** The value of a key, if the node is an object that has it. */
+  member(parent: JsonNode, key: string): JsonNode | undefined {
+    const text = this.#text;
+    if (text.charCodeAt(parent.start) !== OPEN_DICT) return undefined;
+    let index = parent.index + 1;
+    for (let at = this.skipSpace(parent.start + 1); at < parent.end - 1;) {
+      const keyEnd = this.#stringEnd(at);
+      const child = this.node(this.skipSpace(this.skipSpace(keyEnd) + 1), index);
+      if (keyEnd - at - 2 === key.length && text.startsWith(key, at + 1)) return child;
+      index = child.next;
+      at = this.skipSpace(this.skipSpace(child.end) + 1);
+    }
+    return undefined;
+  }
+
   /** The items of a list, or the keys and values of an object in turn. */
   children(parent: JsonNode): JsonNode[] {
     const children: JsonNode[] = [];

@@ -168,16 +168,34 @@ export function dict(entries: readonly Entry[], span?: Span): Dict {
   return { kind: "dict", entries: shadowed === undefined ? entries : [...byKey.values()], shadowed, span };
 }
 
-/** An entry whose value is computed once, when it is first read. */
-export function lazyEntry(key: Text, compute: () => Value, span?: Span): Entry {
-  let value: Value | undefined;
-  return {
-    key,
-    span,
-    get value(): Value {
-      return (value ??= compute());
+/**
+ * `value` is an own property, so that a spread keeps it, and all entries share one getter: with one
+ * each, V8 gives every entry a layout of its own, which takes several times the memory.
+ */
+class LazyEntry implements Entry {
+  static readonly #descriptor = {
+    enumerable: true,
+    get(this: LazyEntry): Value {
+      return typeof this.#state === "function" ? (this.#state = this.#state()) : this.#state;
     },
   };
+
+  readonly key: Text;
+  readonly span: Span | undefined;
+  declare readonly value: Value;
+  #state: Value | (() => Value);
+
+  constructor(key: Text, compute: () => Value, span: Span | undefined) {
+    this.key = key;
+    this.span = span;
+    this.#state = compute;
+    Object.defineProperty(this, "value", LazyEntry.#descriptor);
+  }
+}
+
+/** An entry whose value is computed once, when it is first read. */
+export function lazyEntry(key: Text, compute: () => Value, span?: Span): Entry {
+  return new LazyEntry(key, compute, span);
 }
 
 /** Equal for two texts that are certainly equal. */

@@ -1,68 +1,76 @@
-import { get, stringAt } from "../../value/access.ts";
-import type { Value } from "../../value/value.ts";
+import { Json } from "../../source/json-cursor.ts";
 import { callOf, stepsOf } from "./address.ts";
-import { digest, has, isTrue, itemsOf, marksAnything, stringsOf } from "./data.ts";
+import { digest, marksAnything } from "./data.ts";
 import type { Instance } from "./snapshot.ts";
+
+interface Module {
+  /** The `module` block that calls it. */
+  readonly call: Json;
+  readonly body: Json;
+  readonly calls: ReadonlyMap<string, Json>;
+  readonly blocks: ReadonlyMap<string | undefined, Json>;
+}
+
+function readModule(call: Json, body: Json): Module {
+  const blocks = body
+    .get("resources")
+    .items()
+    .map((block): [string | undefined, Json] => [block.get("address").string, block]);
+  return { call, body, calls: body.get("module_calls").entries(), blocks: new Map(blocks) };
+}
 
 /** A plan's `configuration`: one tree for each module call, whose expressions are constants or lists of references. */
 export class Configuration {
-  readonly #root: Value | undefined;
-  readonly #modules = new Map<string, Value | undefined>();
-  readonly #blocks = new Map<Value | undefined, Map<string | undefined, Value>>();
+  readonly #byAddress = new Map<string, Module>();
+  readonly #byCall = new Map<Json, Module>();
 
-  constructor(document: Value) {
-    this.#root = get(document, "configuration", "root_module");
+  constructor(document: Json) {
+    this.#byAddress.set("", readModule(Json.ABSENT, document.get("configuration", "root_module")));
   }
 
-  /** The `module` block that makes a module instance. */
-  call(module: string): Value | undefined {
-    const { parent, name } = callOf(module);
-    return get(this.module(parent), "module_calls", name);
-  }
-
-  module(module: string): Value | undefined {
-    if (module === "") return this.#root;
-    if (!this.#modules.has(module)) this.#modules.set(module, get(this.call(module), "module"));
-    return this.#modules.get(module);
-  }
-
-  block({ module, block }: Pick<Instance, "module" | "block">): Value | undefined {
-    const tree = this.module(module);
-    let blocks = this.#blocks.get(tree);
-    if (blocks === undefined) {
-      blocks = new Map(itemsOf(get(tree, "resources")).map((one) => [stringAt(one, "address"), one]));
-      this.#blocks.set(tree, blocks);
+  module(address: string): Module {
+    let module = this.#byAddress.get(address);
+    if (module === undefined) {
+      const { parent, name } = callOf(address);
+      const call = this.module(parent).calls.get(name) ?? Json.ABSENT;
+      module = this.#byCall.get(call) ?? readModule(call, call.get("module"));
+      this.#byCall.set(call, module);
+      this.#byAddress.set(address, module);
     }
-    return blocks.get(block);
+    return module;
+  }
+
+  block({ module, block }: Pick<Instance, "module" | "block">): Json {
+    return this.module(module).blocks.get(block) ?? Json.ABSENT;
   }
 }
 
 /** Terraform follows each reference with its prefixes, down to the resource or the module instance. This leaves them out. */
-export function referencesOf(expression: Value | undefined): string[] {
-  return stringsOf(get(expression, "references")).filter((reference, index, all) => {
-    const previous = all[index - 1] ?? "";
-    const next = previous.startsWith(reference) ? previous.charAt(reference.length) : "";
-    const isWholeCall = reference.startsWith("module.") && stepsOf(reference).length === 2;
-    return next === "" || !(next === "." || (next === "[" && !isWholeCall));
-  });
+export function referencesOf(expression: Json): string[] {
+  return expression
+    .get("references")
+    .strings()
+    .filter((reference, index, all) => {
+      const previous = all[index - 1] ?? "";
+      const next = previous.startsWith(reference) ? previous.charAt(reference.length) : "";
+      const isWholeCall = reference.startsWith("module.") && stepsOf(reference).length === 2;
+      return next !== "." && (next !== "[" || isWholeCall);
+    });
 }
 
 /** Whether a planned block can have come from a written one, by the leaves that both know. */
-function agrees(written: Value, block: Value | undefined, unknown: Value | undefined): boolean {
-  return (written.kind === "dict" ? written.entries : []).every(({ key, value: expression }) => {
-    const name = key.literal ?? "";
-    const marks = get(unknown, name);
-    if (expression.kind === "list") {
-      const planned = itemsOf(get(block, name));
+function agrees(written: Json, block = Json.ABSENT, unknown = Json.ABSENT): boolean {
+  return [...written.entries()].every(([name, expression]) => {
+    const marks = unknown.get(name);
+    if (expression.isList) {
+      const [planned, nestedMarks] = [block.get(name).items(), marks.items()];
       return (
-        isTrue(marks) ||
-        expression.items.every((nested) =>
-          planned.some((one, index) => agrees(nested, one, get(marks, index))),
-        )
+        marks.isTrue ||
+        expression.items().every((nested) => planned.some((one, at) => agrees(nested, one, nestedMarks[at])))
       );
     }
-    const constant = get(expression, "constant_value");
-    return constant === undefined || (!marksAnything(marks) && digest(constant) === digest(get(block, name)));
+    const constant = expression.get("constant_value");
+    return !constant.isSet || (!marksAnything(marks) && digest(constant) === digest(block.get(name)));
   });
 }
 
@@ -71,23 +79,21 @@ function agrees(written: Value, block: Value | undefined, unknown: Value | undef
  * not in the configuration, and sets of blocks are planned in another order.
  */
 export function writtenBlock(
-  written: readonly Value[],
-  planned: readonly Value[],
-  unknown: Value | undefined,
+  written: readonly Json[],
+  planned: readonly Json[],
+  unknown: readonly Json[],
   index: number,
   isOrdered: boolean,
-): Value | undefined {
+): Json {
   const hasDynamic = written.length !== planned.length;
-  if (!hasDynamic && (isOrdered || written.length === 1)) return written[index];
-  const fits = (one: Value, at: number): boolean => agrees(one, planned[at], get(unknown, at));
+  if (!hasDynamic && (isOrdered || written.length === 1)) return written[index] ?? Json.ABSENT;
+  const fits = (one: Json, at: number): boolean => agrees(one, planned[at], unknown[at]);
   const [only, ...others] = written.filter((one) => fits(one, index));
-  if (only === undefined || others.length > 0) return undefined;
-  return hasDynamic && planned.some((_, at) => at !== index && fits(only, at)) ? undefined : only;
+  if (only === undefined || others.length > 0) return Json.ABSENT;
+  return hasDynamic && planned.some((_, at) => at !== index && fits(only, at)) ? Json.ABSENT : only;
 }
 
-/** Whether the block's source gives the argument a value. */
-export function sets(expressions: Value | undefined, name: string): boolean {
-  const expression = get(expressions, name);
-  const isNull = has(expression, "constant_value") && get(expression, "constant_value") === undefined;
-  return expression !== undefined && !isNull;
+/** Whether the source gives the argument a value. */
+export function isWritten(expression: Json): boolean {
+  return expression.isSet && (!expression.has("constant_value") || expression.get("constant_value").isSet);
 }

@@ -1,20 +1,18 @@
-import { get } from "../../value/access.ts";
-import type { Value } from "../../value/value.ts";
+import type { Json } from "../../source/json-cursor.ts";
 import { callOf, stepsOf, within, withoutKeys } from "./address.ts";
 import { referencesOf } from "./configuration.ts";
 import type { Configuration } from "./configuration.ts";
-import { has, membersOf, stringsOf } from "./data.ts";
 import type { Instance } from "./snapshot.ts";
 
-function referencesIn(tree: Value | undefined): string[] {
-  if (tree === undefined || has(tree, "constant_value")) return [];
-  return has(tree, "references") ? referencesOf(tree) : membersOf(tree).flatMap(referencesIn);
+function referencesIn(tree: Json): string[] {
+  if (tree.has("constant_value")) return [];
+  return tree.has("references") ? referencesOf(tree) : tree.members().flatMap(referencesIn);
 }
 
-const orderingOf = (block: Value | undefined): string[] => [
-  ...stringsOf(get(block, "depends_on")),
-  ...referencesIn(get(block, "count_expression")),
-  ...referencesIn(get(block, "for_each_expression")),
+const orderingOf = (block: Json): string[] => [
+  ...block.get("depends_on").strings(),
+  ...referencesIn(block.get("count_expression")),
+  ...referencesIn(block.get("for_each_expression")),
 ];
 
 /** The blocks, and the whole modules, that a planned instance waits for. Like Terraform's own graph, it ignores instance keys. */
@@ -26,9 +24,9 @@ function awaited(configuration: Configuration, instance: Instance): Set<string> 
   };
   const waitForBlock = (module: string, name: string): void => {
     const block = configuration.block({ module, block: name });
-    wait(module, [...orderingOf(block), ...referencesIn(get(block, "expressions"))]);
+    wait(module, [...orderingOf(block), ...referencesIn(block.get("expressions"))]);
     for (let inner = module; inner !== ""; inner = callOf(inner).parent)
-      wait(callOf(inner).parent, orderingOf(configuration.call(inner)));
+      wait(callOf(inner).parent, orderingOf(configuration.module(inner).call));
   };
 
   waitForBlock(withoutKeys(instance.module), instance.block);
@@ -38,12 +36,13 @@ function awaited(configuration: Configuration, instance: Instance): Set<string> 
     const target = names.slice(0, root === "data" || root === "module" ? 3 : 2).join(".");
     if (reached.size === reached.add(within(module, target)).size) continue;
     if (root === "var" && module !== "") {
-      wait(callOf(module).parent, referencesIn(get(configuration.call(module), "expressions", second)));
+      wait(callOf(module).parent, referencesIn(configuration.module(module).call.get("expressions", second)));
     } else if (root === "module") {
       const child = within(module, `module.${second}`);
-      const declared = get(configuration.module(child), "outputs", output ?? "");
-      wait(child, [...orderingOf(declared), ...referencesIn(get(declared, "expression"))]);
-      if (output === undefined) wait(module, referencesIn(get(configuration.call(child), "expressions")));
+      const declared = configuration.module(child).body.get("outputs", output ?? "");
+      wait(child, [...orderingOf(declared), ...referencesIn(declared.get("expression"))]);
+      if (output === undefined)
+        wait(module, referencesIn(configuration.module(child).call.get("expressions")));
     } else waitForBlock(module, target);
   }
   return reached;
@@ -56,7 +55,7 @@ export function dependencyTest(
 ): (address: string) => boolean {
   let reached: readonly string[] | undefined;
   return (address) => {
-    reached ??= instance.recorded().dependencies ?? [...awaited(configuration, instance)];
+    reached ??= [...instance.recorded().dependencies.strings(), ...awaited(configuration, instance)];
     const block = withoutKeys(address);
     return reached.some((one) => one === block || block.startsWith(`${one}.`));
   };

@@ -1,5 +1,6 @@
 import { parseIamArn } from "../../iam/arn.ts";
 import type { Settings } from "../../config/settings.ts";
+import { Json } from "../../source/json-cursor.ts";
 import type { Deployment } from "../../source/site.ts";
 import { get } from "../../value/access.ts";
 import { oneOf, optional } from "../../value/choice.ts";
@@ -7,7 +8,7 @@ import { limits } from "../../value/limits.ts";
 import { amend, at } from "../../value/marks.ts";
 import { concat } from "../../value/text.ts";
 import { open } from "../../value/truth.ts";
-import { hole, NULL, unknown } from "../../value/value.ts";
+import { hole, unknown } from "../../value/value.ts";
 import type { Hole, Text, Value } from "../../value/value.ts";
 import { computedAttribute } from "../terraform/aws/computed.ts";
 import { policyDocument } from "../terraform/aws/policy-document.ts";
@@ -16,17 +17,18 @@ import type { Subject } from "../terraform/aws/subject.ts";
 import { knownAttribute, toBlock } from "./arguments.ts";
 import type { Filling, Gap, Part } from "./arguments.ts";
 import { Configuration } from "./configuration.ts";
-import { has, isTrue, marksAnything } from "./data.ts";
+import { marksAnything } from "./data.ts";
+import { InstanceIndex } from "./instance-index.ts";
 import { Mirrors } from "./mirrors.ts";
 import { Providers } from "./providers.ts";
 import { resolve } from "./references.ts";
 import type { Candidate } from "./references.ts";
 import { secretMarker, secretsOf } from "./secrets.ts";
 import { slotOf } from "./slots.ts";
-import { InstanceIndex } from "./snapshot.ts";
 import type { Instance, Snapshot } from "./snapshot.ts";
 
 export const POLICY_DOCUMENT = "data.aws_iam_policy_document";
+const NO_EXPRESSIONS = Json.of({ path: "", text: "{}" });
 
 /** The values of one plan or state, with what is unknown until apply built from what is known. */
 export class Evaluation {
@@ -52,9 +54,9 @@ export class Evaluation {
   }
 
   /** The block's arguments as the configuration has them. State has none. */
-  expressionsOf(instance: Instance): Value | undefined {
+  expressionsOf(instance: Instance): Json {
     const block = this.configuration.block(instance);
-    return block && (get(block, "expressions") ?? NULL);
+    return block.has("expressions") || !block.isSet ? block.get("expressions") : NO_EXPRESSIONS;
   }
 
   #partOf(instance: Instance): Part {
@@ -72,12 +74,12 @@ export class Evaluation {
 
   #attributes(instance: Instance): Value {
     const part = this.#partOf(instance);
-    return toBlock(part, this.#filling(instance), (name) => {
+    return toBlock(part, this.#filling(instance), (name, member) => {
       if (this.mirrors.reflects(instance, name, part.written)) return false;
-      if (!isTrue(get(part.unknown, name))) return undefined;
+      if (!member.unknown.isTrue) return undefined;
       // Dynamic blocks are missing from the configuration, and a document computes no statement by itself.
       if (instance.type === POLICY_DOCUMENT) return name === "statement" || undefined;
-      return part.written === undefined && (name === "arn" || name === "id") ? false : undefined;
+      return !part.written.isSet && (name === "arn" || name === "id") ? false : undefined;
     });
   }
 
@@ -121,18 +123,16 @@ export class Evaluation {
       ? undefined
       : { deployment: this.deployment.id, address, type, attribute: name };
     const known = knownAttribute(part, name, this.#filling(instance));
-    if (known !== undefined) return amend(known, { ref });
+    if (known !== undefined) return { ...known, ref };
     if (type === POLICY_DOCUMENT && name.endsWith("json"))
       return {
         ...concat([holeFor(subject, name)]),
         decoded: policyDocument(subject.attributes, instance.span),
       };
-    const computed =
-      computedAttribute(subject, name) ??
-      (has(subject.attributes, name) ? get(subject.attributes, name) : undefined);
+    const computed = computedAttribute(subject, name) ?? get(subject.attributes, name);
     return (
       computed ??
-      (marksAnything(get(part.unknown, name)) ? { ...unknown(holeFor(subject, name)), ref } : undefined)
+      (marksAnything(part.unknown.get(name)) ? { ...unknown(holeFor(subject, name)), ref } : undefined)
     );
   }
 

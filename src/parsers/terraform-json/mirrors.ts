@@ -1,30 +1,36 @@
-import { get, stringAt } from "../../value/access.ts";
-import type { Value } from "../../value/value.ts";
-import { sets } from "./configuration.ts";
-import { digest, itemsOf, stringsOf } from "./data.ts";
-import type { Instance, InstanceIndex } from "./snapshot.ts";
+import type { Json } from "../../source/json-cursor.ts";
+import { isWritten } from "./configuration.ts";
+import { digest } from "./data.ts";
+import type { InstanceIndex } from "./instance-index.ts";
+import type { Instance } from "./snapshot.ts";
 
 /** Arguments that the provider fills in from AWS when the source leaves them out. */
-const MIRRORS: Readonly<Record<string, readonly string[]>> = {
-  aws_iam_role: ["inline_policy", "managed_policy_arns"],
-  aws_eks_access_entry: ["user_name", "kubernetes_groups"],
-  aws_s3_bucket: ["policy", "replication_configuration"],
-  aws_rds_cluster: ["iam_roles"],
-  aws_redshift_cluster: ["iam_roles"],
-};
+const MIRRORS = new Map(
+  Object.entries<readonly string[]>({
+    aws_iam_role: ["inline_policy", "managed_policy_arns"],
+    aws_eks_access_entry: ["user_name", "kubernetes_groups"],
+    aws_s3_bucket: ["policy", "replication_configuration"],
+    aws_rds_cluster: ["iam_roles"],
+    aws_redshift_cluster: ["iam_roles"],
+  }),
+);
 
 /** For a type whose policy `TYPE_policy` may manage instead: the policy's argument, and the one by which that resource names it. */
-const OWN_POLICIES: Readonly<Record<string, readonly [policy: string, target: string]>> = {
-  aws_s3_bucket: ["policy", "bucket"],
-  aws_sqs_queue: ["policy", "queue_url"],
-  aws_sns_topic: ["policy", "arn"],
-  aws_kms_key: ["policy", "key_id"],
-  aws_secretsmanager_secret: ["policy", "secret_arn"],
-  aws_vpc_endpoint: ["policy", "vpc_endpoint_id"],
-  aws_api_gateway_rest_api: ["policy", "rest_api_id"],
-  aws_opensearch_domain: ["access_policies", "domain_name"],
-  aws_elasticsearch_domain: ["access_policies", "domain_name"],
-};
+const OWN_POLICIES = new Map(
+  Object.entries<readonly [policy: string, target: string]>({
+    aws_s3_bucket: ["policy", "bucket"],
+    aws_sqs_queue: ["policy", "queue_url"],
+    aws_sns_topic: ["policy", "arn"],
+    aws_kms_key: ["policy", "key_id"],
+    aws_secretsmanager_secret: ["policy", "secret_arn"],
+    aws_vpc_endpoint: ["policy", "vpc_endpoint_id"],
+    aws_api_gateway_rest_api: ["policy", "rest_api_id"],
+    aws_opensearch_domain: ["access_policies", "domain_name"],
+    aws_elasticsearch_domain: ["access_policies", "domain_name"],
+  }),
+);
+
+type Argument = readonly [name: string, value: string | undefined];
 
 /** A policy that a role holds, and that no resource of the plan or state accounts for. */
 export interface Stray {
@@ -41,55 +47,59 @@ export class Mirrors {
     this.#index = index;
   }
 
-  /** Whether an existing resource of the type has these values in these arguments. */
-  #manages(type: string, wanted: Readonly<Record<string, string | undefined>>): boolean {
+  /** Whether an existing resource of the type gives this owner, and this policy, in the arguments named. */
+  #manages(
+    type: string,
+    [ownerKey, owner]: Argument,
+    [policyKey, policy]: Argument = ["", undefined],
+  ): boolean {
     let known = this.#managed.get(type);
     if (known === undefined) {
-      const keys = this.#index.ofType(type).flatMap((instance) => {
-        const [first = "", second = ""] = Object.keys(wanted);
+      const pairs = this.#index.ofType(type).flatMap((instance) => {
         const { before } = instance.recorded();
-        const owners = [stringAt(before, first), ...stringsOf(get(before, first))];
-        return owners.map((owner) => `${owner}\n${stringAt(before, second)}`);
+        const owners = before.get(ownerKey);
+        return (owners.isList ? owners.strings() : [owners.string]).map(
+          (one) => `${one}\n${before.get(policyKey).string}`,
+        );
       });
-      known = new Set(keys);
+      known = new Set(pairs);
       this.#managed.set(type, known);
     }
-    const [first, second] = Object.values(wanted);
-    return first !== undefined && known.has(`${first}\n${second}`);
+    return owner !== undefined && known.has(`${owner}\n${policy}`);
   }
 
-  /** Whether the argument only reflects what exists. `expressions` is undefined in state. */
-  reflects(instance: Instance, name: string, expressions: Value | undefined): boolean {
-    const [policy, target = ""] = OWN_POLICIES[instance.type] ?? [];
-    if (name !== policy && MIRRORS[instance.type]?.includes(name) !== true) return false;
-    if (sets(expressions, name)) return false;
+  /** Whether the argument only reflects what exists. `expressions` is not set in state. */
+  reflects(instance: Instance, name: string, expressions: Json): boolean {
+    const [policy, target = ""] = OWN_POLICIES.get(instance.type) ?? [];
+    if (name !== policy && MIRRORS.get(instance.type)?.includes(name) !== true) return false;
+    if (isWritten(expressions.get(name))) return false;
     const { values, before } = instance.recorded();
-    const planned = get(values, name);
     // A value that the plan changes comes from the source, through a dynamic block.
-    if (planned !== undefined && digest(planned) !== digest(get(before, name))) return false;
-    if (name !== policy || expressions !== undefined) return true;
+    if (values !== before && values.get(name).isSet && digest(values.get(name)) !== digest(before.get(name)))
+      return false;
+    if (name !== policy || expressions.isSet) return true;
     return ["id", "arn", "domain_name"].some((key) =>
-      this.#manages(`${instance.type}_policy`, { [target]: stringAt(values, key) }),
+      this.#manages(`${instance.type}_policy`, [target, values.get(key).string]),
     );
   }
 
-  straysOf(role: Instance, expressions: Value | undefined): Stray[] {
+  straysOf(role: Instance, expressions: Json): Stray[] {
     const { values } = role.recorded();
-    const name = stringAt(values, "name");
+    const name = values.get("name").string;
     const isManaged = {
-      inline_policy: (policy: Value): boolean =>
-        (stringAt(policy, "policy") ?? "") === "" ||
-        this.#manages("aws_iam_role_policy", { role: name, name: stringAt(policy, "name") }),
-      managed_policy_arns: (arn: Value): boolean =>
-        this.#manages("aws_iam_role_policy_attachment", { role: name, policy_arn: stringAt(arn) }) ||
-        this.#manages("aws_iam_policy_attachment", { roles: name, policy_arn: stringAt(arn) }),
+      inline_policy: (policy: Json): boolean =>
+        (policy.get("policy").string ?? "") === "" ||
+        this.#manages("aws_iam_role_policy", ["role", name], ["name", policy.get("name").string]),
+      managed_policy_arns: (arn: Json): boolean =>
+        this.#manages("aws_iam_role_policy_attachment", ["role", name], ["policy_arn", arn.string]) ||
+        this.#manages("aws_iam_policy_attachment", ["roles", name], ["policy_arn", arn.string]),
     };
-    return (["inline_policy", "managed_policy_arns"] as const)
-      .filter((argument) => this.reflects(role, argument, expressions))
-      .flatMap((argument) =>
-        itemsOf(get(values, argument)).flatMap((item, index) =>
-          isManaged[argument](item) ? [] : [{ argument, index }],
-        ),
-      );
+    return (["inline_policy", "managed_policy_arns"] as const).flatMap((argument) => {
+      const strays = values
+        .get(argument)
+        .items()
+        .flatMap((item, index) => (isManaged[argument](item) ? [] : [{ argument, index }]));
+      return strays.length > 0 && this.reflects(role, argument, expressions) ? strays : [];
+    });
   }
 }

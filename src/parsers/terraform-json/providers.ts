@@ -1,22 +1,25 @@
 import type { Settings } from "../../config/settings.ts";
-import { iamArn, lookedUpPath, parseArn, parseIamArn, unknownAccount, unknownRegion } from "../../iam/arn.ts";
-import { asText, get, record, stringAt } from "../../value/access.ts";
+import { iamArn, lookedUpPath, parseIamArn, unknownAccount, unknownRegion } from "../../iam/arn.ts";
+import { Json } from "../../source/json-cursor.ts";
+import { elements, get, record, texts } from "../../value/access.ts";
 import { oneOf } from "../../value/choice.ts";
 import { groupBy } from "../../value/group.ts";
 import { text } from "../../value/text.ts";
-import { dict, identityOf, list, unknown } from "../../value/value.ts";
+import { identityOf, list, unknown } from "../../value/value.ts";
 import type { Dict, Text, Value } from "../../value/value.ts";
 import { referencesOf } from "./configuration.ts";
 import type { Configuration } from "./configuration.ts";
-import { has, itemsOf, membersOf } from "./data.ts";
-import type { Instance, InstanceIndex, Snapshot } from "./snapshot.ts";
+import type { InstanceIndex } from "./instance-index.ts";
+import type { Instance, Snapshot } from "./snapshot.ts";
 
 /** A plan shows `var.x` and a template around it alike, so a variable counts only if it has the argument's form. */
-const FORMS: Readonly<Record<string, RegExp>> = {
-  region: /^[a-z]{2,4}(?:-[a-z]+)+-\d+$/,
-  role_arn: /^arn:[\w-]+:iam::\d{12}:role\/./,
-  allowed_account_ids: /^\d{12}$/,
-};
+const FORMS = new Map(
+  Object.entries({
+    region: /^[a-z]{2,4}(?:-[a-z]+)+-\d+$/,
+    role_arn: /^arn:[\w-]+:iam::\d{12}:role\/./,
+    allowed_account_ids: /^\d{12}$/,
+  }),
+);
 const CREDENTIALS = ["assume_role", "assume_role_with_web_identity", "profile", "access_key"];
 /** Stands for every provider that takes its credentials from the environment, since they all act as one caller. */
 const AMBIENT = "";
@@ -29,13 +32,18 @@ function theOnly(found: readonly (Text | undefined)[]): Text | undefined {
 const accountIn = (arn: Value | undefined): Text | undefined =>
   arn?.kind === "text" ? parseIamArn(arn)?.account : undefined;
 
+function textOf(json: Json): Text | undefined {
+  const value = json.isString && !json.isEmpty ? json.toValue() : undefined;
+  return value?.kind === "text" ? value : undefined;
+}
+
 function ownAccount(instance: Instance): Text | undefined {
   if (!instance.type.startsWith("aws_")) return undefined;
-  const { account, before, values } = instance.recorded();
+  const { account, before } = instance.recorded();
   if (account !== undefined) return text(account);
-  return instance.type.startsWith("aws_iam_")
-    ? accountIn(get(values, "arn") ?? get(before, "arn"))
-    : undefined;
+  const isIam = instance.type.startsWith("aws_iam_");
+  const written = isIam ? /^arn:[\w-]+:iam::(\d{12}):/.exec(before.get("arn").string ?? "")?.[1] : undefined;
+  return written === undefined ? undefined : text(written);
 }
 
 /** Where each provider configuration deploys, and as whom. */
@@ -56,51 +64,50 @@ export class Providers {
     this.#configuration = configuration;
     this.#index = index;
     this.#settings = settings;
-    const all = get(snapshot.document, "configuration", "provider_config");
-    for (const { key, value } of all?.kind === "dict" ? all.entries : []) {
-      if (stringAt(value, "name") !== "aws" && stringAt(value, "full_name")?.endsWith("/aws") !== true)
+    for (const [key, provider] of snapshot.document.get("configuration", "provider_config").entries()) {
+      if (
+        provider.get("name").string !== "aws" &&
+        provider.get("full_name").string?.endsWith("/aws") !== true
+      )
         continue;
-      const block = this.#block(get(value, "expressions"), !has(value, "module_address"));
-      this.configured.set(key.literal ?? "", { ...block, span: value.span });
+      const block = this.#block(provider.get("expressions"), !provider.has("module_address"));
+      this.configured.set(key, { ...block, span: provider.span });
     }
   }
 
-  #block(expressions: Value | undefined, isInRoot: boolean): Dict {
-    const entries = (expressions?.kind === "dict" ? expressions.entries : []).map(({ key, value }) => ({
-      key,
-      span: value.span,
-      value:
-        value.kind === "list"
-          ? list(
-              value.items.map((nested) => this.#block(nested, isInRoot)),
-              value.span,
-            )
-          : this.#argument(key.literal ?? "", value, isInRoot),
-    }));
-    return expressions === undefined ? record({}) : dict(entries, expressions.span);
+  #block(expressions: Json, isInRoot: boolean): Dict {
+    const members = [...expressions.entries()].map(([name, expression]): [string, Value] => [
+      name,
+      expression.isList
+        ? list(
+            expression.items().map((nested) => this.#block(nested, isInRoot)),
+            expression.span,
+          )
+        : this.#argument(name, expression, isInRoot),
+    ]);
+    return record(Object.fromEntries(members), expressions.span);
   }
 
-  #argument(name: string, expression: Value, isInRoot: boolean): Value {
+  #argument(name: string, expression: Json, isInRoot: boolean): Value {
+    if (expression.has("constant_value")) return expression.get("constant_value").toValue();
     const [reference = "", ...others] = referencesOf(expression);
     const variable = isInRoot && others.length === 0 ? /^var\.([\w-]+)$/.exec(reference)?.[1] : undefined;
-    const given = get(this.#snapshot.document, "variables", variable ?? "", "value");
-    const parts = given?.kind === "list" ? membersOf(given) : [given];
-    const fits = parts.every((part) => FORMS[name]?.test(stringAt(part) ?? "") === true);
-    return (
-      get(expression, "constant_value") ??
-      (fits ? given : undefined) ??
-      unknown(`the provider's ${name}`, expression.span)
+    const given = this.#snapshot.document.get("variables", variable ?? "", "value");
+    const fits = (given.isList ? given.items() : [given]).every(
+      (part) => FORMS.get(name)?.test(part.string ?? "") === true,
     );
+    const isSecret = this.#configuration.module("").body.get("variables", variable ?? "", "sensitive").isTrue;
+    return fits && !isSecret ? given.toValue() : unknown(`the provider's ${name}`, expression.span);
   }
 
   keyOf(instance: Instance): string {
-    return stringAt(this.#configuration.block(instance), "provider_config_key") ?? instance.provider;
+    return this.#configuration.block(instance).get("provider_config_key").string ?? instance.provider;
   }
 
   #credentialsOf(key: string): string {
     if (this.#snapshot.kind === "state") return key;
     const own = this.configured.get(key);
-    return CREDENTIALS.some((name) => has(own, name)) ? key : AMBIENT;
+    return CREDENTIALS.some((name) => get(own, name) !== undefined) ? key : AMBIENT;
   }
 
   #callerArn(credentials: string): Text | undefined {
@@ -108,18 +115,18 @@ export class Providers {
       this.#credentialsOf(this.keyOf(one)),
     );
     return theOnly(
-      (this.#callers.get(credentials) ?? []).map((one) => asText(get(one.recorded().values, "arn"))),
+      (this.#callers.get(credentials) ?? []).map((one) => textOf(one.recorded().values.get("arn"))),
     );
   }
 
   #assumedRole(credentials: string): Value | undefined {
-    return get(itemsOf(get(this.configured.get(credentials), "assume_role")).at(-1), "role_arn");
+    return get(elements(get(this.configured.get(credentials), "assume_role")).at(-1)?.value, "role_arn");
   }
 
   #findAccount(credentials: string): Text | undefined {
     const allowed = [...this.configured]
       .filter(([key]) => this.#credentialsOf(key) === credentials)
-      .flatMap(([, block]) => itemsOf(get(block, "allowed_account_ids")).map((id) => asText(id)));
+      .flatMap(([, block]) => texts(get(block, "allowed_account_ids")).map((id) => id.value));
     const existing = (): (Text | undefined)[] =>
       this.#snapshot.instances
         .filter(({ type }) => type.startsWith("aws_iam_"))
@@ -134,7 +141,7 @@ export class Providers {
     return (
       caller ??
       accountIn(this.#assumedRole(credentials)) ??
-      theOnly(allowed) ??
+      theOnly(allowed.every((id) => id.literal !== undefined) ? allowed : []) ??
       theOnly(existing()) ??
       (credentials === AMBIENT || this.configured.size === 1 ? this.#settings.account : undefined)
     );
@@ -153,15 +160,11 @@ export class Providers {
   }
 
   region(key: string, instance?: Instance): Text {
-    const values = instance?.recorded().values;
-    const arn = asText(get(values, "arn"));
-    const found = [
-      get(values, "region"),
-      arn && parseArn(arn)?.region,
-      get(this.configured.get(key), "region"),
-    ];
-    const region = found.find((one) => one?.kind === "text" && one.literal !== "");
-    return asText(region) ?? unknownRegion(`${this.#snapshot.file.path}:${key}`);
+    const values = instance?.recorded().values ?? Json.ABSENT;
+    const own = textOf(values.get("region"))?.literal ?? values.get("arn").string?.split(":")[3] ?? "";
+    if (own !== "") return text(own);
+    const configured = get(this.configured.get(key), "region");
+    return configured?.kind === "text" ? configured : unknownRegion(`${this.#snapshot.file.path}:${key}`);
   }
 
   /** A session's ARN lacks the role's path, which only `aws_iam_session_context` tells. */
@@ -169,12 +172,12 @@ export class Providers {
     const issuer = this.#index
       .ofType("data.aws_iam_session_context")
       .map((one) => one.recorded().values)
-      .find((values) => stringAt(values, "arn") === caller.literal);
+      .find((values) => values.get("arn").string === caller.literal);
     const session = parseIamArn(caller);
     if (session?.type !== "assumed-role") return caller;
     const path = lookedUpPath(`role:${identityOf(session.name)}`);
     return (
-      asText(get(issuer, "issuer_arn")) ?? {
+      (issuer && textOf(issuer.get("issuer_arn"))) ?? {
         ...iamArn("role", session.account, session.name, path),
         span: caller.span,
       }

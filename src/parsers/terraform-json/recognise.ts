@@ -1,10 +1,8 @@
 import { posix } from "node:path";
-import { fileText } from "../../source/flat-text.ts";
-import { parseJson } from "../../source/json.ts";
+import { Json } from "../../source/json-cursor.ts";
+import { JsonError } from "../../source/json-scan.ts";
 import type { Workspace } from "../../source/workspace.ts";
-import { stringAt } from "../../value/access.ts";
 import type { SourceFile } from "../../value/span.ts";
-import { has } from "./data.ts";
 import { readSnapshot } from "./snapshot.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -62,24 +60,27 @@ function parse(workspace: Workspace, file: SourceFile, name: string): Snapshot |
   if (!isMeant && !/"(?:planned_values|resource_changes|lineage|format_version)"/.test(file.text))
     return undefined;
 
-  const { value, problem } = parseJson(fileText(file));
-  const snapshot = problem === undefined ? readSnapshot(file, value) : undefined;
-  if (snapshot === undefined && !isMeant && !(problem !== undefined && JSON_PLAN_NAME.test(name)))
-    return undefined;
-  workspace.conceal(whole);
-  if (problem !== undefined) {
-    const isCut = /before the end$|never closed$/.test(problem.message);
+  let document: Json;
+  try {
+    document = Json.of(file);
+  } catch (error) {
+    if (!(error instanceof JsonError)) throw error;
+    if (!isMeant && !JSON_PLAN_NAME.test(name)) return undefined;
+    const isCut =
+      /before the end$|never closed$/.test(error.message) || !/[}\n]\s*$/.test(file.text.slice(-HEAD));
     const cause = isCut
       ? "its JSON stops short, so it was probably cut off while being saved"
-      : problem.message;
-    workspace.fail(problem.span ?? whole, cause, isState ? PULL : SHOW);
-  } else if (has(value, "encrypted_data")) workspace.skip(file.path, `it is encrypted; ${PULL}`);
-  else if (has(value, "modules") && !has(value, "backend"))
-    workspace.skip(
-      file.path,
-      `state version ${stringAt(value, "version")} is older than Terraform 0.12; ${PULL}`,
-    );
-  else if (snapshot !== undefined) workspace.used(file);
+      : error.message;
+    workspace.conceal(whole);
+    workspace.fail({ file, start: error.offset, end: error.offset }, cause, isState ? PULL : SHOW);
+    return undefined;
+  }
+  const snapshot = readSnapshot(file, document);
+  if (snapshot !== undefined || isMeant) workspace.conceal(whole);
+  if (snapshot !== undefined) workspace.used(file);
+  else if (isMeant && document.has("encrypted_data")) workspace.skip(file.path, `it is encrypted; ${PULL}`);
+  else if (document.has("lineage") && document.has("modules") && !document.has("backend"))
+    workspace.skip(file.path, `it is state from before Terraform 0.12; with a later version, ${PULL}`);
   return snapshot;
 }
 

@@ -1,13 +1,13 @@
-import { get } from "../../value/access.ts";
+import { Json } from "../../source/json-cursor.ts";
 import { limits } from "../../value/limits.ts";
-import type { Value } from "../../value/value.ts";
 import { callOf, stepsOf, within } from "./address.ts";
 import type { Step } from "./address.ts";
 import { referencesOf } from "./configuration.ts";
 import type { Configuration } from "./configuration.ts";
-import { has, marksAnything } from "./data.ts";
+import { marksAnything } from "./data.ts";
+import type { InstanceIndex } from "./instance-index.ts";
 import type { Slot } from "./slots.ts";
-import type { Instance, InstanceIndex } from "./snapshot.ts";
+import type { Instance } from "./snapshot.ts";
 
 /** An attribute, unknown until apply, that an expression may stand for. */
 export interface Candidate {
@@ -18,7 +18,7 @@ export interface Candidate {
 /** Where an expression is written: the module instance, and the resource or module block that gives `each`. */
 interface Scope {
   readonly module: string;
-  readonly block: Value | undefined;
+  readonly block: Json;
 }
 
 const KNOWN_WHEN_PLANNING = new Set(["count", "path", "terraform"]);
@@ -52,24 +52,22 @@ class Search {
   }
 
   /** `last` is the attribute that was taken of the expression's value further on. */
-  expression(expression: Value | undefined, scope: Scope, last?: string): void {
+  expression(expression: Json, scope: Scope, last?: string): void {
     let isKey = false;
     for (const reference of referencesOf(expression)) {
       if (this.deadEnd !== undefined) return;
       const steps = stepsOf(reference);
       if (!isKey || steps[0]?.name !== "each") this.#reference(reference, steps, scope, last);
-      isKey = this.#needsKey(steps, scope.module);
+      isKey = this.#needsKey(reference, scope.module);
     }
   }
 
   /** Whether the reference is to all instances of a `for_each` block, so that the next one picks among them. */
-  #needsKey(steps: readonly Step[], module: string): boolean {
-    const written = steps.map(({ name, key }) => name + key).join(".");
-    const block =
-      steps[0]?.name === "module" && steps.length === 2 && steps[1]?.key === ""
-        ? this.#configuration.call(within(module, written))
-        : this.#configuration.block({ module, block: written });
-    return has(block, "for_each_expression");
+  #needsKey(reference: string, module: string): boolean {
+    const [first = ""] = reference.startsWith("module.")
+      ? this.#index.ofCall(module, reference.slice("module.".length))
+      : [this.#index.ofBlock(module, reference)[0]?.address];
+    return first.endsWith('"]');
   }
 
   #once(module: string, what: string, last: string | undefined, follow: () => void): void {
@@ -83,8 +81,8 @@ class Search {
     const lastAfter = (count: number): string | undefined => outer ?? steps.slice(count).at(-1)?.name;
     if (KNOWN_WHEN_PLANNING.has(root) || reference === "each.key") return;
     if (root === "each") {
-      this.#once(module, `each ${block?.span?.start}`, lastAfter(2), () =>
-        this.expression(get(block, "for_each_expression"), { module, block: undefined }, lastAfter(2)),
+      this.#once(module, `each ${block.span?.start}`, lastAfter(2), () =>
+        this.expression(block.get("for_each_expression"), { module, block: Json.ABSENT }, lastAfter(2)),
       );
     } else if (root === "var") this.#variable(module, second.name, lastAfter(2));
     else if (root === "module") this.#outputs(module, second, steps[2]?.name, lastAfter(3));
@@ -93,35 +91,28 @@ class Search {
 
   #variable(module: string, name: string, last: string | undefined): void {
     if (module === "") return;
-    const call = this.#configuration.call(module);
+    const call = this.#configuration.module(module).call;
     this.#once(module, `var.${name}`, last, () =>
-      this.expression(get(call, "expressions", name), { module: callOf(module).parent, block: call }, last),
+      this.expression(call.get("expressions", name), { module: callOf(module).parent, block: call }, last),
     );
   }
 
   #outputs(parent: string, call: Step, output: string | undefined, last: string | undefined): void {
     const address = within(parent, `module.${call.name}${call.key}`);
-    const outputs = get(this.#configuration.module(address), "outputs");
-    const isRepeated = ["count_expression", "for_each_expression"].some((key) =>
-      has(this.#configuration.call(address), key),
-    );
-    const modules = isRepeated && call.key === "" ? this.#index.ofCall(parent, call.name) : [address];
-    const named = output ?? (last !== undefined && has(outputs, last) ? last : undefined);
-    const all = (outputs?.kind === "dict" ? outputs.entries : []).flatMap(({ key }) => key.literal ?? []);
-    if (outputs === undefined || (modules.length === 0 && this.#hasNoResources(address)))
-      this.deadEnd = address;
+    const outputs = this.#configuration.module(address).body.get("outputs");
+    // A module without resources leaves no instances in the plan, but may pass values on.
+    const instances = call.key === "" ? this.#index.ofCall(parent, call.name) : [];
+    const modules = instances.length === 0 ? [address] : instances;
+    const named = output ?? (last !== undefined && outputs.has(last) ? last : undefined);
+    if (!outputs.isSet) this.deadEnd = address;
     for (const module of modules) {
-      for (const name of named === undefined ? all : [named]) {
+      if (this.deadEnd !== undefined) return;
+      for (const name of named === undefined ? outputs.entries().keys() : [named]) {
         this.#once(module, `output.${name}`, last, () =>
-          this.expression(get(outputs, name, "expression"), { module, block: undefined }, output && last),
+          this.expression(outputs.get(name, "expression"), { module, block: Json.ABSENT }, output && last),
         );
       }
     }
-  }
-
-  /** The instances of such a module leave no trace in the plan. */
-  #hasNoResources(module: string): boolean {
-    return !has(this.#configuration.module(module), "resources");
   }
 
   #resource(reference: string, module: string, steps: readonly Step[], last: string | undefined): void {
@@ -130,7 +121,7 @@ class Search {
       .slice(0, length)
       .map(({ name }) => name)
       .join(".");
-    if (this.#configuration.block({ module, block }) === undefined) {
+    if (!this.#configuration.block({ module, block }).isSet) {
       this.deadEnd = `${within(module, block)}, which a plan does not hold`;
       return;
     }
@@ -141,14 +132,14 @@ class Search {
       if (key !== "" && instance.address !== within(module, block) + key) continue;
       const { values, unknown } = instance.recorded();
       const isAttribute = (name: string | undefined): boolean =>
-        name !== undefined && (has(values, name) || has(unknown, name));
+        name !== undefined && (values.has(name) || unknown.has(name));
       const supposed = [last, this.#argument].find(
         (name) => isAttribute(name) && this.#slot.accepts.test(name ?? ""),
       );
       const path = written.length > 0 ? written : [supposed ?? this.#slot.usual];
-      if (values === undefined) continue;
+      if (!values.isSet) continue;
       if (!isAttribute(String(path[0]))) this.deadEnd = within(module, reference);
-      else if (marksAnything(get(unknown, path[0] ?? "")))
+      else if (marksAnything(unknown.get(String(path[0]))))
         this.#add({ instance, path }, within(module, reference));
     }
   }
@@ -170,7 +161,7 @@ export interface Resolved {
 export function resolve(
   { configuration, index }: { readonly configuration: Configuration; readonly index: InstanceIndex },
   instance: Instance,
-  expression: Value | undefined,
+  expression: Json,
   slot: Slot,
   argument: string,
 ): Resolved {

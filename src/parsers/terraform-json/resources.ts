@@ -62,7 +62,7 @@ function matters(instance: Instance, wanted: Wanted): boolean {
   if (!wanted(instance.type) && !mayBeWantedObject(instance.type, wanted)) return false;
   const { values } = instance.recorded();
   // A finished document is checked where it is used, which holds a copy.
-  return values !== undefined && (instance.type !== POLICY_DOCUMENT || get(values, "json") === undefined);
+  return values.isSet && (instance.type !== POLICY_DOCUMENT || !values.get("json").isSet);
 }
 
 /** What will exist once the plan is applied, or what the state holds. */

@@ -1,31 +1,30 @@
-import { get } from "../../value/access.ts";
+import type { Json } from "../../source/json-cursor.ts";
 import { marked } from "../../value/marks.ts";
 import { concat, slice } from "../../value/text.ts";
-import type { Text, Value } from "../../value/value.ts";
-import { isTrue, itemsOf, membersOf } from "./data.ts";
-import type { InstanceIndex } from "./snapshot.ts";
+import type { Text } from "../../value/value.ts";
+import type { InstanceIndex } from "./instance-index.ts";
 
 /** A shorter value would be found in names that have nothing to do with it. */
 const SHORTEST = 4;
 
-function stringsIn(value: Value | undefined): string[] {
-  if (value === undefined) return [];
-  return value.kind === "text" ? [value.literal ?? ""] : membersOf(value).flatMap(stringsIn);
+function stringsIn(json: Json | undefined): string[] {
+  return json?.isString === true ? [json.string ?? ""] : (json?.members().flatMap(stringsIn) ?? []);
 }
 
-function markedStrings(value: Value | undefined, marks: Value | undefined): string[] {
-  if (isTrue(marks)) return stringsIn(value);
-  if (marks?.kind !== "dict")
-    return itemsOf(marks).flatMap((mark, at) => markedStrings(get(value, at), mark));
-  return marks.entries.flatMap((mark) => markedStrings(get(value, mark.key.literal ?? ""), mark.value));
+function markedStrings(json: Json | undefined, marks: Json): string[] {
+  if (marks.isTrue || json === undefined) return stringsIn(json);
+  const items = marks.isList ? json.items() : [];
+  return [
+    ...marks.items().flatMap((mark, at) => markedStrings(items[at], mark)),
+    ...[...marks.entries()].flatMap(([key, mark]) => markedStrings(json.get(key), mark)),
+  ];
 }
 
 /** Terraform drops the sensitive mark on the way through a policy document, so secrets are also known by their text. */
-export function secretsOf(document: Value, index: InstanceIndex): string[] {
-  const declared = get(document, "configuration", "root_module", "variables");
-  const variables = (declared?.kind === "dict" ? declared.entries : [])
-    .filter(({ value }) => isTrue(get(value, "sensitive")))
-    .flatMap(({ key }) => stringsIn(get(document, "variables", key.literal ?? "", "value")));
+export function secretsOf(document: Json, index: InstanceIndex): string[] {
+  const variables = [...document.get("configuration", "root_module", "variables").entries()]
+    .filter(([, declared]) => declared.get("sensitive").isTrue)
+    .flatMap(([name]) => stringsIn(document.get("variables", name, "value")));
   const inDocuments = index.ofType("data.aws_iam_policy_document").flatMap((instance) => {
     const { values, sensitive } = instance.recorded();
     return markedStrings(values, sensitive);
