@@ -1,7 +1,6 @@
 import { Json } from "../../source/json-cursor.ts";
 import { marked } from "../../value/marks.ts";
 import type { Span } from "../../value/span.ts";
-import { text } from "../../value/text.ts";
 import { lazyEntry, list, NULL } from "../../value/value.ts";
 import type { Dict, Text, Value } from "../../value/value.ts";
 import { isWritten, writtenBlock } from "./configuration.ts";
@@ -30,6 +29,8 @@ export interface Filling {
   /** A value for each of the gap's spans. */
   fill(gap: Gap): readonly Value[];
   markSecrets(value: Text): Text;
+  /** A large plan repeats a few names very often, so they share one text. */
+  key(name: string): Text;
 }
 
 /** An unknown member is missing from the values, and stands only among the marks. */
@@ -50,7 +51,7 @@ function membersIn({ value, unknown, sensitive, written }: Part, isBlock: boolea
 
 function toDict(part: Part, members: readonly (readonly [string, Part])[], filling: Filling): Dict {
   const entries = members.map(([name, inner]) =>
-    lazyEntry(text(name), () => convert(inner, name, filling), inner.value.span ?? inner.unknown.span),
+    lazyEntry(filling.key(name), () => convert(inner, name, filling), inner.value.span ?? inner.unknown.span),
   );
   return { kind: "dict", entries, span: part.value.span };
 }

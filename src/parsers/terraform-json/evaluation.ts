@@ -5,8 +5,8 @@ import type { Deployment } from "../../source/site.ts";
 import { get } from "../../value/access.ts";
 import { oneOf, optional } from "../../value/choice.ts";
 import { limits } from "../../value/limits.ts";
-import { amend, at } from "../../value/marks.ts";
-import { concat } from "../../value/text.ts";
+import { at } from "../../value/marks.ts";
+import { concat, text } from "../../value/text.ts";
 import { open } from "../../value/truth.ts";
 import { hole, unknown } from "../../value/value.ts";
 import type { Hole, Text, Value } from "../../value/value.ts";
@@ -41,7 +41,8 @@ export class Evaluation {
   readonly #snapshot: Snapshot;
   readonly #subjects = new Map<Instance, Subject>();
   readonly #outputs = new Map<string, Value | undefined>();
-  #markSecrets: ((value: Text) => Text) | undefined;
+  readonly #keys = new Map<string, Text>();
+  #secretMarker: ((value: Text) => Text) | undefined;
   #depth = 0;
 
   constructor(snapshot: Snapshot, deployment: Deployment, settings: Settings) {
@@ -64,12 +65,17 @@ export class Evaluation {
     return { value, unknown: marks, sensitive, written: this.expressionsOf(instance) };
   }
 
+  readonly #markSecrets = (value: Text): Text =>
+    (this.#secretMarker ??= secretMarker(secretsOf(this.#snapshot.document, this.index)))(value);
+
+  readonly #key = (name: string): Text => {
+    const key = this.#keys.get(name) ?? text(name);
+    this.#keys.set(name, key);
+    return key;
+  };
+
   #filling(instance: Instance): Filling {
-    return {
-      fill: (gap) => this.#fill(instance, gap),
-      markSecrets: (value) =>
-        (this.#markSecrets ??= secretMarker(secretsOf(this.#snapshot.document, this.index)))(value),
-    };
+    return { fill: (gap) => this.#fill(instance, gap), markSecrets: this.#markSecrets, key: this.#key };
   }
 
   #attributes(instance: Instance): Value {

@@ -86,7 +86,9 @@ function shown(entry: Json): Recorded {
 /** Raw state lists the paths of what is sensitive. The whole attribute is hidden for any path into it. */
 function stored(entry: Json): Recorded {
   const paths = entry.get("sensitive_attributes").items();
-  const marks = Object.fromEntries(paths.map((path) => [path.items()[0]?.get("value").string, true]));
+  const marks = Object.fromEntries(
+    paths.map((path) => [path.items()[0]?.get("value").string ?? "", true] as const),
+  );
   const sensitive = Json.of({ path: "", text: JSON.stringify(marks) });
   return existing(entry, entry.get("attributes"), sensitive, entry.get("dependencies"));
 }
