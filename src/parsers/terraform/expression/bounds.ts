@@ -27,6 +27,17 @@ function weightOf(value: Value): number {
   return weight;
 }
 
+const CHARACTERS_PER_STEP = 20;
+
+/** Roughly the work of going through a value once. An encoded text is left unwritten. */
+export function stepsIn(value: Value): number {
+  if (value.kind === "dict") return value.entries.length;
+  if (value.kind !== "text") return weightOf(value);
+  return value.decoded === undefined
+    ? value.pieces.length + (value.literal?.length ?? 0) / CHARACTERS_PER_STEP
+    : 1;
+}
+
 export function boundedList(items: readonly Value[], span?: Span): List {
   checkItems(items.reduce((sum, item) => sum + weightOf(item), 0));
   return list(items, span);

@@ -5,12 +5,16 @@ import { invoke } from "../functions/builtin.ts";
 import { findBuiltin } from "../functions/index.ts";
 import type { Call } from "../hcl/tree.ts";
 import { evaluateCan, evaluateTry } from "./attempts.ts";
+import { stepsIn } from "./bounds.ts";
 import type { Context } from "./context.ts";
 import { convert, misfit, unified } from "./convert.ts";
 import { derived } from "./derived.ts";
 import { failure } from "./failure.ts";
 import { isOptional, spreadCases } from "./members.ts";
 import { readType } from "./type-constraint.ts";
+
+/** These take no longer for a large collection. */
+const LOOK_UPS = new Set(["lookup", "element"]);
 
 export function evaluateCall(call: Call, context: Context): Value {
   const name = call.name.replace(/^core::/, "");
@@ -30,6 +34,7 @@ export function evaluateCall(call: Call, context: Context): Value {
   const builtin = findBuiltin(name);
   if (builtin === undefined) return unknown(`the result of ${name}()`);
   const args = call.args.map((argument) => context.evaluate(argument));
+  if (!LOOK_UPS.has(name)) for (const argument of args) context.spend(stepsIn(argument));
   const site = { name, span: context.scope.locate(call), context };
   const last = call.expands ? args.pop() : undefined;
   if (last === undefined) return invoke(builtin, args, site);

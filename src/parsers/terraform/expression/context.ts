@@ -29,6 +29,8 @@ interface Attempt {
   readonly reached: Truth;
 }
 
+const STEPS_PER_TURN = 50;
+
 /** References lead from one evaluation into another on the same stack, so they share one count. */
 let depth = 0;
 
@@ -136,9 +138,14 @@ export class Context {
   }
 
   countTurn(): void {
-    this.#run.turns += 1;
+    this.spend(STEPS_PER_TURN);
+  }
+
+  /** A loop whose body handles large values must stop sooner than one whose body does not. */
+  spend(steps: number): void {
+    this.#run.turns += steps / STEPS_PER_TURN;
     if (this.#run.turns > limits.loopTurns) {
-      throw new LimitError(`its loops go past the limit of ${limits.loopTurns} turns`);
+      throw new LimitError(`it takes more work than the limit of ${limits.loopTurns} loop turns`);
     }
   }
 }

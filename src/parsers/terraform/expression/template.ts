@@ -11,7 +11,7 @@ import type { Guarded } from "../../../value/truth.ts";
 import { hole, unknown } from "../../../value/value.ts";
 import type { Text, Value } from "../../../value/value.ts";
 import type { Template, TemplateFor, TemplatePart } from "../hcl/tree.ts";
-import { joinTexts } from "./bounds.ts";
+import { joinTexts, stepsIn } from "./bounds.ts";
 import { turnsOf } from "./collections.ts";
 import type { Context } from "./context.ts";
 import { failure } from "./failure.ts";
@@ -25,10 +25,12 @@ export function evaluateTemplate(template: Template, context: Context): Value {
 }
 
 function render(parts: readonly TemplatePart[], context: Context, span?: Span): Value {
-  return joinCases(
+  const rendered = joinCases(
     parts.map((part) => renderPart(part, context)),
     span,
   );
+  context.spend(stepsIn(rendered));
+  return rendered;
 }
 
 function renderPart(part: TemplatePart, context: Context): Value {

@@ -55,7 +55,7 @@ function fileSet(call: Invocation): Value {
   const [fixed = ""] = /^(?:[^*?[{\\/]+\/)*/.exec(glob) ?? [];
   const matcher = matcherFor(`^${globPattern(glob.slice(fixed.length))}$`);
   const below = call.context.scope.files.list(posix.join(call.string(0), fixed)) ?? giveUp();
-  const found = below.filter((path) => matcher.matches(path, 1).length > 0);
+  const found = below.filter((path) => matcher.matches(path, call.context, 1).length > 0);
   return toSet(list(found.map((path) => text(fixed + path, call.span))));
 }
 

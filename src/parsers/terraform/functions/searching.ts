@@ -12,6 +12,7 @@ import { asTyped } from "../expression/primitives.ts";
 import { giveUp } from "./builtin.ts";
 import type { Builtin, Builtins, Invocation } from "./builtin.ts";
 import { replacePattern } from "./patterns.ts";
+import { slicer } from "./slicer.ts";
 
 /**
  * A hole is taken to hold no URL scheme. Strictly it may, but `replace(url, "https://", "")` is how nearly every
@@ -56,11 +57,10 @@ function sharedOutlines(subject: Text, search: Text): [string, string] {
 function between(subject: Text, search: Text): Text[] {
   const [whole, sought] = sharedOutlines(subject, search);
   const stretches = whole.split(sought);
-  checkItems(stretches.length * subject.pieces.length);
+  checkItems(stretches.length);
+  const part = slicer(subject);
   let start = 0;
-  return stretches.map(({ length }) =>
-    slice(subject, start, (start += length + sought.length) - sought.length),
-  );
+  return stretches.map(({ length }) => part(start, (start += length + sought.length) - sought.length));
 }
 
 function replaceText(call: Invocation, subject: Text, search: Text, replacement: Text): Text {
@@ -70,7 +70,9 @@ function replaceText(call: Invocation, subject: Text, search: Text, replacement:
       ? ["", ...Array.from(call.string(subject)), ""].map((each) => text(each))
       : between(subject, search);
   if (sought === undefined && stretches.length === 1) giveUp();
-  if (stretches.length > 1) call.consult(subject);
+  // Another value of a suggested part could complete an occurrence that reaches into its neighbours.
+  if (stretches.length > 1 || (sought !== undefined && sought.length > 1 && !isScheme(sought)))
+    call.consult(subject);
   const hidden = (part: Text): Hole => derivedHole("replace", [part, search, replacement]);
   const rewrite = (stretch: Text): Text => {
     if (stretch.literal !== undefined || sought === undefined || isScheme(sought)) return stretch;
@@ -155,7 +157,8 @@ const trimmer = (place: "start" | "end"): Builtin => ({
         : slice(subject, 0, whole.length - sought.length);
     }
     const isLiteral = subject.literal !== undefined && affix.literal !== undefined;
-    if (isLiteral || isScheme(sought) || isFound(subject, affix, place) === false) return subject;
+    if (isScheme(sought) || isFound(subject, affix, place) === false) return subject;
+    if (isLiteral) return call.consult(subject);
     return concat([derivedHole(`trim ${place}`, [subject, affix])], subject.span);
   },
 });

@@ -7,7 +7,7 @@ import { checkCharacters, checkItems, joinTexts } from "../expression/bounds.ts"
 import { derivedHole } from "../expression/derived.ts";
 import { toText } from "../expression/primitives.ts";
 import { joinCases } from "../expression/template.ts";
-import { ofString, refuse } from "./builtin.ts";
+import { giveUp, ofString, refuse } from "./builtin.ts";
 import type { Builtin, Builtins, Invocation } from "./builtin.ts";
 import { mayHold } from "./searching.ts";
 
@@ -49,9 +49,14 @@ function trim(call: Invocation, isCut: (each: string) => boolean, sample: string
   const all = Array.from(outline(subject));
   const first = bothEnds ? all.findIndex((each) => !isCut(each)) : 0;
   const last = all.findLastIndex((each) => !isCut(each));
+  // A hole may be cut away whole, which lets the cut go on beyond it.
+  const goesOn = (end: number, inner = HOLE_MARK): boolean =>
+    all[end] === HOLE_MARK && (inner === HOLE_MARK || isCut(inner));
+  if (sample !== "" && first < last && (goesOn(first, all[first + 1]) || goesOn(last, all[last - 1])))
+    giveUp();
   const offset = (index: number): number => all.slice(0, index).join("").length;
   const kept = last < 0 ? text("", subject.span) : slice(subject, offset(first), offset(last + 1));
-  if (kept.assumes?.length !== subject.assumes?.length || last < 0) call.consult(subject);
+  if (sample !== "" || kept.assumes?.length !== subject.assumes?.length || last < 0) call.consult(subject);
   const solid = kept.pieces.filter((piece) => isHole(piece) || piece.text !== "");
   const ends = new Set([bothEnds ? solid[0] : undefined, solid.at(-1)]);
   const pieces = kept.pieces.map((piece) =>

@@ -7,6 +7,7 @@ import { show } from "../../../../src/value/text.ts";
 import { hole, unknown } from "../../../../src/value/value.ts";
 
 const FOLDER = join(import.meta.dirname, "../functions/files");
+const isFile = (path) => statSync(join(FOLDER, path)).isFile();
 
 /** Evaluates an expression in which a name is one of `names`, or else unknown. `files` adds to the folder of test files. */
 export function run(source, names = {}, files = {}) {
@@ -21,10 +22,12 @@ export function run(source, names = {}, files = {}) {
     files: {
       exists,
       read: (path) =>
-        exists(path) ? { path, text: files[path] ?? readFileSync(join(FOLDER, path), "utf8") } : undefined,
+        path in files || (exists(path) && isFile(path))
+          ? { path, text: files[path] ?? readFileSync(join(FOLDER, path), "utf8") }
+          : undefined,
       list: (folder) =>
         (exists(folder) ? readdirSync(join(FOLDER, folder), { recursive: true }) : [])
-          .filter((path) => statSync(join(FOLDER, folder, path)).isFile())
+          .filter((path) => isFile(join(folder, path)))
           .map((path) => path.replaceAll("\\", "/")),
     },
   };

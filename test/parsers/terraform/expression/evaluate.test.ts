@@ -66,6 +66,7 @@ describe("what stays known", () => {
 
   test.each([
     "lower(u) == u",
+    'trim("${u}ab", "a") == "b"',
     'replace(u, "_", "-") == u',
     'replace("a${u}", "ab", "") == "a${u}"',
     'trimprefix("a${u}", "ab") == "a${u}"',
@@ -135,6 +136,7 @@ describe("suggestions", () => {
     ["on", "on"],
     ["on == true && !!on", "on"],
     ['upper(name) == "APP"', "name"],
+    ['endswith(trimprefix("${name}x", "x"), "x")', "name"],
     ['replace(name, "app", "") == ""', "name"],
     ["length(map) == 0", "map"],
     ['lookup(map, "a", "b") == "b"', "map"],
@@ -264,6 +266,11 @@ describe("limits", () => {
     [
       "loops",
       "[for a in range(1000) : [for b in range(1000) : [for c in range(1000) : 1 if false]]]",
+      "turns",
+    ],
+    [
+      "large values in a loop",
+      '[for s in [format("%9999999s", "")] : [for a in range(1000) : md5(s)]]',
       "turns",
     ],
     ["setproduct", "setproduct(range(1000), range(1000), range(1000))", "items"],

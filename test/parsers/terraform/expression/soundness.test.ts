@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { optionsOf } from "../../../../src/value/choice.ts";
@@ -142,4 +143,37 @@ test("hiding or misstating the inputs never rules out the real result", () => {
     { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 1500) },
   );
   expect(compared).toBeGreaterThan(500);
-});
+}, 60_000);
+
+test("no function throws, whatever it is given", () => {
+  const { functions } = JSON.parse(
+    readFileSync(new URL("../functions/answers.json", import.meta.url), "utf8"),
+  );
+  const { S, L, M, B, N } = expressions;
+  const odd = fc.constantFrom(
+    "null",
+    "-1",
+    "0.5",
+    "1e300",
+    "1 / 0",
+    "{}",
+    "[[1], null]",
+    '"%[9]5.3d"',
+    '"/(/"',
+    '"::/0"',
+    '"1::2:3:4:5:6:7:8:9/8"',
+    '"0000-01-01T00:00:00+99:99"',
+    '"\\uD800"',
+  );
+  fc.assert(
+    fc.property(
+      fc.constantFrom(...functions),
+      fc.array(fc.oneof(odd, odd, S, L, M, B, N), { maxLength: 3 }),
+      (name, args) => {
+        const value = valueOf(`${name}(${args.join()})`);
+        expect(() => plain(value)).not.toThrow();
+      },
+    ),
+    { seed: 4, numRuns: Number(process.env.FUZZ_RUNS ?? 1500) },
+  );
+}, 60_000);

@@ -88,7 +88,7 @@ export class Matcher {
   }
 
   /** Successive matches that do not overlap, at most `most` of them. */
-  matches(subject: string, most = Infinity): Match[] {
+  matches(subject: string, budget: { spend(steps: number): void }, most = Infinity): Match[] {
     const search = new Search(subject, this.names.length);
     const found: Match[] = [];
     for (let at = 0; at <= subject.length && found.length < most;) {
@@ -98,6 +98,7 @@ export class Matcher {
       if (match !== undefined && (end > at || found.at(-1)?.[1] !== at)) found.push(match);
       at = end > at ? end : at + ((subject.codePointAt(at) ?? 0) > 0xff_ff ? 2 : 1);
     }
+    budget.spend(search.steps);
     return found;
   }
 }
@@ -107,7 +108,7 @@ class Search {
   readonly #slots: number[];
   /** For each offset, the forks tried there. */
   readonly #tried = new Map<number, Set<number>>();
-  #steps = 0;
+  steps = 0;
 
   constructor(subject: string, groups: number) {
     this.#subject = subject;
@@ -133,8 +134,8 @@ class Search {
   #follow(first: Instruction, offset: number, pending: Pending[]): boolean {
     let at = offset;
     for (let instruction = first; instruction.op !== "match"; instruction = instruction.next) {
-      this.#steps += 1;
-      if (this.#steps > limits.regexSteps) {
+      this.steps += 1;
+      if (this.steps > limits.regexSteps) {
         throw new LimitError(`matching its pattern goes past the limit of ${limits.regexSteps} steps`);
       }
       if (instruction.op === "test") {
