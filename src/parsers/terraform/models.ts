@@ -38,11 +38,15 @@ const MODELS: ReadonlyMap<string, Model> = new Map(
     "iam/iam-github-oidc-provider": model("iam/oidc-provider", 5, 5),
     "iam/iam-oidc-provider": model("iam/oidc-provider", 6, 6),
     "iam/iam-policy": model("iam/policy", 2, 6),
-    eks: model("eks/cluster", 18, 21, (uses) => {
-      if (uses(/^(subnets|map_roles|map_users|node_groups|worker_groups|manage_aws_auth)$/)) return last(17);
-      if (uses(/aws_auth/)) return last(19);
-      return uses(/^cluster_(name|version|addons)$/) ? last(20) : undefined;
-    }),
+    eks: {
+      formerly: { until: last(17), file: "eks/cluster-17.tf" },
+      ...model("eks/cluster", 12, 21, (uses) => {
+        if (uses(/^(subnets|map_roles|map_users|node_groups|worker_groups|manage_aws_auth)$/))
+          return last(17);
+        if (uses(/aws_auth/)) return last(19);
+        return uses(/^cluster_(name|version|addons)$/) ? last(20) : undefined;
+      }),
+    },
     "eks/eks-managed-node-group": model("eks/managed-node-group", 18, 21),
     "eks/self-managed-node-group": model("eks/self-managed-node-group", 18, 21),
     "eks/fargate-profile": model("eks/fargate-profile", 18, 21),

@@ -28,15 +28,15 @@ describe("findModel", () => {
     ["terraform-aws-modules/iam/aws//wrappers/iam-role", undefined],
     ["terraform-aws-modules/constructor/aws", undefined],
     ["model::../../secret", undefined],
-    [EKS, "17.24.0"],
+    [EKS, "11.1.0"],
     [EKS, "~> 22.0"],
     [ASSUMABLE, ">= 6.0"],
   ])("has no model for %s at %s", (source, version) => {
     expect(findModel(source, version, [])).toBeUndefined();
   });
 
-  it("has no model for arguments older than the model", () => {
-    expect(findModel(EKS, undefined, ["cluster_name", "worker_groups"])).toBeUndefined();
+  it("picks the file for the release that the arguments are of", () => {
+    expect(findModel(EKS, undefined, ["cluster_name", "worker_groups"])).toBe("eks/cluster-17.tf");
   });
 
   it.each([
