@@ -34,7 +34,7 @@ function resemble(first: Outline, second: Outline): boolean {
 
 /**
  * `Deployment.twins` for each snapshot. Nothing in one says where it was made, and people keep it anywhere,
- * so it counts as a picture of the folder that it lies in and of every root with much the same blocks.
+ * so it counts as a picture of the source that it lies beside and of every root with much the same blocks.
  */
 export function twinsOf(workspace: Workspace, snapshots: readonly Snapshot[]): Set<string>[] {
   const outlines = snapshots.map(outlineOf);
@@ -50,7 +50,8 @@ export function twinsOf(workspace: Workspace, snapshots: readonly Snapshot[]): S
     })),
   ];
   return roots.slice(0, snapshots.length).map((own) => {
-    const alike = roots.filter((other) => other !== own && resemble(own.outline, other.outline));
-    return new Set([posix.dirname(own.root), ...alike.map(({ root }) => root)]);
+    const isTwin = ({ root, outline }: typeof own): boolean =>
+      root !== own.root && (root === posix.dirname(own.root) || resemble(own.outline, outline));
+    return new Set(roots.filter(isTwin).map(({ root }) => root));
   });
 }

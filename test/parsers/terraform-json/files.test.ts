@@ -93,6 +93,15 @@ resource "aws_iam_role" "app" {
     expect(lintFiles(files).findings).toEqual([]);
   });
 
+  test("manifests in the same folder meet each of them", () => {
+    const { findings } = lintFiles({
+      "main.tf": source,
+      "terraform.tfstate": rawState({ "aws_iam_role.app": role }),
+      "account.yaml": `apiVersion: v1\nkind: ServiceAccount\nmetadata: {name: a, annotations: {eks.amazonaws.com/role-arn: "${role.arn}"}}`,
+    });
+    expect(findings.map(({ rule }) => rule)).toEqual(["service-account-not-trusted"]);
+  });
+
   test("plans of different roots do meet, though in one folder", () => {
     const lambda = { address: "aws_lambda_function.f", after: { role: role.arn } };
     const { findings } = lintFiles({
