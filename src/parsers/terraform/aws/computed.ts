@@ -155,7 +155,18 @@ const FOUND_BY_NAME: Readonly<Record<string, Attributes>> = {
   aws_s3_bucket: BUCKET,
   aws_sqs_queue: { name: nameOf, arn: (subject) => regional(subject, "sqs", nameOf(subject)) },
   aws_sns_topic: named("sns", "", "name", "arn"),
-  aws_lambda_function: named("lambda", "function:", "function_name"),
+  aws_lambda_function: {
+    ...named("lambda", "function:", "function_name"),
+    qualified_arn: (subject) =>
+      regional(
+        subject,
+        "lambda",
+        "function:",
+        nameOf(subject, "function_name"),
+        ":",
+        holeFor(subject, "version"),
+      ),
+  },
   aws_dynamodb_table: named("dynamodb", "table/"),
   aws_cloudwatch_log_group: named("logs", "log-group:"),
   aws_cloudwatch_event_bus: named("events", "event-bus/"),

@@ -1,13 +1,14 @@
 import { asText, entryOf, get } from "../../../value/access.ts";
 import { mapChoice } from "../../../value/choice.ts";
+import { marked } from "../../../value/marks.ts";
 import type { Span } from "../../../value/span.ts";
 import { text } from "../../../value/text.ts";
-import { hole, NULL, unknown } from "../../../value/value.ts";
+import { hole, lazyEntry, NULL, unknown } from "../../../value/value.ts";
 import type { Dict, Entry, Text, Value } from "../../../value/value.ts";
 import { computedAttribute, computedNames } from "../aws/computed.ts";
 import { holeFor } from "../aws/subject.ts";
 import type { Subject } from "../aws/subject.ts";
-import { namesOf, spanIn } from "../module/section.ts";
+import { blocksOf, namesOf, spanIn } from "../module/section.ts";
 import type { Declaration } from "../module/section.ts";
 import { cellEntry, evaluateBlock } from "./body.ts";
 import { evaluatedAttributes } from "./evaluated.ts";
@@ -35,6 +36,14 @@ function withComputed(value: Value): Value {
     if (single.kind === "list") return { ...single, items: single.items.map(withComputed) };
     return single.kind === "dict" ? { ...single, open: hole("an attribute that an apply tells") } : single;
   });
+}
+
+/** The whole arguments under `ignore_changes`, which something else may set once the resource exists. */
+function ignoredIn(block: Declaration): string[] {
+  const listed = blocksOf(block, "lifecycle")[0]?.body.attributes.get("ignore_changes")?.value;
+  if (listed === undefined) return [];
+  if (listed.kind !== "tuple") return [...block.body.attributes.keys()];
+  return listed.items.flatMap((item) => (item.kind === "traversal" ? [] : namesOf(item)));
 }
 
 /** One instance of a `resource` or `data` block. */
@@ -70,8 +79,23 @@ export class ResourceInstance implements Subject {
   get attributes(): Dict {
     if (this.#attributes !== undefined) return this.#attributes;
     const { origin } = this.owner;
-    const written = evaluateBlock(this.block, this.instance.frame, META);
+    const written = this.#withDrift(evaluateBlock(this.block, this.instance.frame, META));
     return (this.#attributes = origin === undefined ? written : new Placement(origin, origin).dict(written));
+  }
+
+  /** A policy whose changes are ignored is only how the resource starts out. */
+  #withDrift(written: Dict): Dict {
+    const ignored = ignoredIn(this.block).filter((name) => name.endsWith("policy"));
+    if (ignored.length === 0) return written;
+    const entries = written.entries.map((entry) => {
+      const name = entry.key.literal ?? "";
+      const message = `nothing else changes the ${name} of ${this.address}, whose changes Terraform ignores`;
+      const assumes = [{ id: `${this.deployment}:${this.address}.${name}`, message }];
+      return ignored.includes(name)
+        ? lazyEntry(entry.key, () => marked(entry.value, { assumes }), entry.span)
+        : entry;
+    });
+    return { ...written, entries };
   }
 
   /** What is not AWS's, such as a ServiceAccount, is taken to be deployed beside the default provider's resources. */
@@ -107,6 +131,8 @@ export class ResourceInstance implements Subject {
     };
     for (const [name, compute] of evaluatedAttributes(this.type)) add(name, () => compute(this));
     for (const name of computedNames(this.type)) add(name, () => computedAttribute(this, name));
+    for (const name of ignoredIn(this.block))
+      if (this.block.body.attributes.has(name)) add(name, () => undefined);
     for (const { key } of this.attributes.entries) {
       const name = key.literal ?? "";
       const written = (): Value => entryOf(this.attributes, name)?.value ?? NULL;
