@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { lintFiles } from "../../support/index.ts";
+import { lintFiles, loadFiles } from "../../support/index.ts";
 import { arn, KEY, object, tokenUses } from "../../support/manifests.ts";
 
 const annotations = { [KEY]: arn("dns") };
@@ -141,4 +141,12 @@ test("a set_sensitive value is never shown", () => {
 test("inline values that name a role and are not YAML do not look clean", () => {
   const { findings } = lintFiles({ "a.yaml": argo({ values: `${yaml}  labels: [` }) });
   expect(findings.map(({ rule }) => rule)).toEqual(["unreadable-file"]);
+});
+
+test("values that depend on a switch are read in each of their forms", () => {
+  const switched = yaml.replace(arn("dns"), `"\${var.irsa ? "${arn("dns")}" : ""}"`);
+  const { graph } = loadFiles({
+    "main.tf": `variable "irsa" {}\n${release(`values = [<<-E\n${switched}E\n]`)}`,
+  });
+  expect(graph.facts("relationship").map(({ caller }) => caller.label)).toEqual(["ServiceAccount net/sync"]);
 });

@@ -1,10 +1,11 @@
 import type { Fact } from "../../../graph/facts.ts";
 import { HELM_VALUES } from "../../../parsers/kubernetes/helm-values.ts";
 import type { Resource } from "../../../parsers/resource.ts";
-import { asText, get, stringAt } from "../../../value/access.ts";
+import { get, isSet, stringAt } from "../../../value/access.ts";
 import { toTruth } from "../../../value/choice.ts";
-import { isUnlikely } from "../../../value/decide.ts";
+import { isLikely } from "../../../value/decide.ts";
 import { show } from "../../../value/text.ts";
+import { and, not } from "../../../value/truth.ts";
 import type { Assumption } from "../../../value/truth.ts";
 import type { Text, Value } from "../../../value/value.ts";
 import type { Reader, Surroundings } from "../../platform.ts";
@@ -14,6 +15,7 @@ import { accountFacts, unknownName } from "../service-account.ts";
 import { defaultAccountName } from "./charts.ts";
 import { RELEASE_READERS } from "./releases.ts";
 import type { Release } from "./releases.ts";
+import { nonEmpty } from "./values.ts";
 
 const ACCOUNT = /service_?-?account|^sa$/i;
 const ANNOTATIONS = /^(?:extra|additional)?annotations$/i;
@@ -43,11 +45,6 @@ function describedAt(values: Value, path: RoleKey["path"]): Described | undefine
   return { name: get(holder, "name"), namespace: get(holder, "namespace"), create: get(holder, "create") };
 }
 
-function nonEmpty(value: Value | undefined): Text | undefined {
-  const written = asText(value);
-  return written?.literal === "" ? undefined : written;
-}
-
 /** Some charts install elsewhere than their release. The value nearest to the account tells. */
 function namespaceOverride(values: Value, path: RoleKey["path"]): Text | undefined {
   const holders = [...path.map((_, depth) => path.slice(0, depth)).toReversed(), ["global"]];
@@ -59,7 +56,7 @@ function namespaceOverride(values: Value, path: RoleKey["path"]): Text | undefin
 
 function accountIn(site: Resource, release: Release, values: Value, { path, span }: RoleKey): Iterable<Fact> {
   const described = describedAt(values, path);
-  if (described === undefined || (described.create !== undefined && isUnlikely(toTruth(described.create))))
+  if (described === undefined || isLikely(and(isSet(described.create), not(toTruth(described.create)))))
     return [];
   const place = path.slice(0, -1).join(".");
   const name =

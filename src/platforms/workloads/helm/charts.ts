@@ -1,7 +1,8 @@
-import { get, stringAt } from "../../../value/access.ts";
+import { get } from "../../../value/access.ts";
 import { text } from "../../../value/text.ts";
 import type { Text } from "../../../value/value.ts";
 import type { Release } from "./releases.ts";
+import { nonEmpty } from "./values.ts";
 
 /** By chart and by where its values describe a service account: the default name, with `*` for the release's full name. */
 const DEFAULT_NAMES: ReadonlyMap<string, string> = new Map([
@@ -23,7 +24,7 @@ const NAME_LENGTH = 63;
 /** The name that `helm create` gives a release's objects. */
 function fullName({ name, chart, values }: Release): string | undefined {
   const override = (key: string): string | undefined =>
-    get(values?.merged, key) === undefined ? "" : stringAt(values?.merged, key);
+    (nonEmpty(get(values?.merged, key)) ?? text("")).literal;
   const [full, short] = [override("fullnameOverride"), override("nameOverride")];
   if (full !== "") return full;
   // The autoscaler's chart puts the cloud before its name, and shortens only an equal release name.

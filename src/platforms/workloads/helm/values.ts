@@ -4,11 +4,11 @@ import type { Path } from "../../../parsers/kubernetes/edit.ts";
 import { ROLE_KEY } from "../../../parsers/kubernetes/helm-values.ts";
 import { merge } from "../../../parsers/kubernetes/merge.ts";
 import type { Problem } from "../../../source/flat-text.ts";
-import { elements, get } from "../../../value/access.ts";
-import { branch } from "../../../value/choice.ts";
+import { asText, elements, get } from "../../../value/access.ts";
+import { branch, optionsOf } from "../../../value/choice.ts";
 import { outline, text } from "../../../value/text.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
-import { dict, NULL } from "../../../value/value.ts";
+import { dict, identityOf, NULL } from "../../../value/value.ts";
 import type { Piece, Single, Text, Value } from "../../../value/value.ts";
 
 /** One `--set`. */
@@ -97,4 +97,12 @@ export function mergeValues(
   );
   const files = places.flatMap((place) => ("span" in place ? (place.span?.file.path ?? []) : []));
   return { merged: settings.reduce(applySetting, merged), isPartial, files, problems };
+}
+
+/** A value as text, unless it is unset or empty. Values that take several forms mostly agree on any one member. */
+export function nonEmpty(value: Value | undefined): Text | undefined {
+  const forms = optionsOf(value ?? NULL).map((option) => asText(option.value));
+  const written =
+    new Set(forms.map((form) => form && identityOf(form))).size === 1 ? forms[0] : asText(value);
+  return written?.literal === "" ? undefined : written;
 }
