@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { Json } from "../../source/json-cursor.ts";
 import { JsonError } from "../../source/json-scan.ts";
+import { STDIN_NAME } from "../../source/scope.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import type { SourceFile } from "../../value/span.ts";
 import { readSnapshot } from "./snapshot.ts";
@@ -56,7 +57,9 @@ function parse(workspace: Workspace, file: SourceFile, name: string): Snapshot |
   const whole = { file, start: 0, end: file.text.length };
   const isState = STATE_NAME.test(name) || BACKUP_NAME.test(name);
   const opening = OPENING.exec(file.text.slice(0, HEAD));
-  const isMeant = isState || (opening !== null && (name.endsWith(".json") || /^\s*\{/.test(file.text)));
+  const isMeant =
+    isState ||
+    (opening !== null && (name.endsWith(".json") || name === STDIN_NAME || /^\s*\{/.test(file.text)));
   if (!isMeant && !/"(?:planned_values|resource_changes|lineage|format_version)"/.test(file.text))
     return undefined;
 
@@ -87,7 +90,7 @@ function parse(workspace: Workspace, file: SourceFile, name: string): Snapshot |
 /** The plan or state in a file, if that is what it holds. A near miss is reported, with the command that gives the right file. */
 export function recognise(workspace: Workspace, path: string): Snapshot | undefined {
   const name = posix.basename(path);
-  const isNamed = workspace.isNamed(path) || name === "<stdin>";
+  const isNamed = workspace.isNamed(path) || name === STDIN_NAME;
   const file = (isNamed ? !OTHER_LANGUAGE.test(name) : CANDIDATE_NAME.test(name))
     ? workspace.read(path)
     : undefined;

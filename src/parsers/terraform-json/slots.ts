@@ -19,7 +19,7 @@ const ISSUER: Slot = { accepts: /^(?:issuer|url)$/, usual: "url" };
 
 const SLOTS: readonly (readonly [RegExp, Slot])[] = [
   [/(?:^|_)polic(?:y|ies)$|(?:^|_)policy_documents?$|^(?:source|override)_json$|^content$/, DOCUMENT],
-  [/^(?:resources|not_resources|values|source_arn)$/, PATTERN],
+  [/^source_arn$/, PATTERN],
   [/^(?:policy_arns?|managed_policy_arns|permissions_boundary)$/, { ...ARN, accepts: /(?:^|_)arn$|^id$/ }],
   [/(?:^|[_-])arns?$|Arn$|^identifiers$|credentials$/, ARN],
   [/(?:^|_)roles?(?:_name)?$|^(?:user|group)(?:s|_name)?$/, NAME],
@@ -27,11 +27,19 @@ const SLOTS: readonly (readonly [RegExp, Slot])[] = [
   [/^url$/, ISSUER],
 ];
 
+/** By type and argument, where the name alone would mislead. A resource's own name is often built around another's. */
+const EXCEPTIONS = new Map<string, Slot | undefined>([
+  ["data.aws_iam_policy_document resources", PATTERN],
+  ["data.aws_iam_policy_document not_resources", PATTERN],
+  ["data.aws_iam_policy_document values", PATTERN],
+  ["helm_release value", ARN],
+  ["aws_lambda_function function_name", undefined],
+  ["aws_s3_bucket bucket", undefined],
+]);
+
 /** What can fill the argument of that name. Undefined where a reference is as likely to be only a part. */
 export function slotOf(type: string, argument: string): Slot | undefined {
+  if (EXCEPTIONS.has(`${type} ${argument}`)) return EXCEPTIONS.get(`${type} ${argument}`);
   if (type.startsWith("data.") && argument === "name") return NAME;
-  const isOwnName =
-    `${type} ${argument}` === "aws_lambda_function function_name" ||
-    `${type} ${argument}` === "aws_s3_bucket bucket";
-  return isOwnName ? undefined : SLOTS.find(([pattern]) => pattern.test(argument))?.[1];
+  return SLOTS.find(([pattern]) => pattern.test(argument))?.[1];
 }
