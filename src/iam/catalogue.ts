@@ -1,5 +1,6 @@
 // AWS's services, actions, condition keys and regions, read from data/aws one shard at a time.
 // The catalogue lags AWS: what it lacks may still exist.
+// oxlint-disable typescript/no-unsafe-type-assertion -- the generator in tools/ writes these files in these shapes
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { packagePath } from "../package-path.ts";

@@ -65,6 +65,9 @@ function isInRange(range: string, address: string): boolean {
   return ranges.check(address, family);
 }
 
+/** Whether the text is an address or a range: only then does it hold its own first address. */
+export const isRange = (written: string): boolean => isInRange(written, written.split("/")[0] ?? "");
+
 type Row = readonly [name: string, negation: string | undefined, type: OperandType, test: Test];
 
 function ordered(type: "Numeric" | "Date", parse: (written: string) => number): Row[] {

@@ -57,7 +57,7 @@ export interface Policy {
   /** The document as a structure, decoded if it was JSON text. */
   readonly source: Value;
   /** Why its text is not JSON. */
-  readonly problems: readonly Guarded<Problem>[];
+  readonly problems: readonly Guarded<Problem & { readonly text: Text }>[];
   readonly span: Span | undefined;
 }
 
@@ -143,12 +143,12 @@ function readStatement(source: Dict, guard: Truth, hasVariables: boolean): State
 
 /** Reads a policy document, given as a structure or as JSON text. */
 export function readPolicy(document: Value): Policy {
-  const problems: Guarded<Problem>[] = [];
+  const problems: Policy["problems"][number][] = [];
   const source = mapChoice(document, (single) => {
     if (single.kind !== "text") return single;
     const { value, problem } = parseJson(single);
     const guard = optionsOf(document).find((option) => option.value === single)?.guard ?? true;
-    if (problem !== undefined) problems.push({ guard, value: problem });
+    if (problem !== undefined) problems.push({ guard, value: { ...problem, text: single } });
     return value;
   });
   const statements: Statement[] = [];

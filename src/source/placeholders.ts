@@ -7,6 +7,8 @@ const EVERYWHERE = [
   String.raw`<{1,2}[A-Za-z][\w .:/()-]{0,80}>{1,2}`,
   // __TOKEN__, %TOKEN%, @@TOKEN@@, #{Token}
   String.raw`__[A-Z][A-Z0-9_]{1,60}?__|%{1,2}[A-Z][A-Z0-9_]{2,60}%{1,2}|@@\w{1,60}@@|#\{[\w:.]{1,60}\}`,
+  // _S3_BUCKET_ARN_, which the S3 bucket module fills in
+  String.raw`\b_(?:S3|AWS)_[A-Z_]{2,30}_\b`,
   // ACCOUNT_ID, YOUR_ROLE_NAME, REPLACE_ME
   String.raw`\b(?:[A-Z]{1,20}_){0,4}ACCOUNT_?(?:ID|NUMBER)\b|\b(?:YOUR|REPLACE|INSERT)[_-][A-Z_-]{1,60}\b|\b(?:CHANGE_?ME|REPLACEME|PLACEHOLDER)\b`,
   // Words where an ARN has its account: arn:aws:iam::your-account:root, arn:aws:iam::XXXXXXXXXXXX:root

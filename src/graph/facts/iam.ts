@@ -50,6 +50,8 @@ export interface PolicyFact {
   readonly arn?: Text | undefined;
   /** What a resource policy is on: the service's action prefix, and the resource's ARN if it is known. */
   readonly on?: { readonly service: string; readonly arn?: Text | undefined } | undefined;
+  /** A network or a login of its own also guards that resource, so a policy that admits anyone does not open it. */
+  readonly isShielded?: boolean | undefined;
 }
 
 export interface Attachment {

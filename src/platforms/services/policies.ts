@@ -2,7 +2,7 @@ import type { PolicyFact, PolicyUse } from "../../graph/facts/iam.ts";
 import { buildArn, parseArn } from "../../iam/arn.ts";
 import { readPolicy } from "../../iam/policy.ts";
 import type { Resource } from "../../parsers/resource.ts";
-import { get, isSet, stringAt, texts } from "../../value/access.ts";
+import { elements, get, isSet, stringAt, texts } from "../../value/access.ts";
 import { mapChoice } from "../../value/choice.ts";
 import { and } from "../../value/truth.ts";
 import { NULL } from "../../value/value.ts";
@@ -50,6 +50,19 @@ function withoutBlanks(document: Value): Value {
   );
 }
 
+const DOMAIN_SHIELDS = ["VPCOptions", "AdvancedSecurityOptions", "vpc_options", "advanced_security_options"];
+
+/** A domain that is declared elsewhere may have either. */
+function isShieldedDomain(resource: Resource, around: Surroundings): boolean {
+  const name = resource.type.endsWith("_policy")
+    ? texts(get(resource.attributes, "domain_name"))[0]?.value
+    : undefined;
+  const domain = name === undefined ? resource : around.referredBy(name);
+  return (
+    domain === undefined || DOMAIN_SHIELDS.some((key) => elements(get(domain.attributes, key)).length > 0)
+  );
+}
+
 export function* readPolicies(
   resource: Resource,
   slot: PolicySlot,
@@ -69,6 +82,7 @@ export function* readPolicies(
           : { address, title, span, deployment, account, region, guard: and(resource.guard, guard) },
       use,
       policy: readPolicy(document),
+      isShielded: service === "es" && isShieldedDomain(resource, around),
       on: use === "resource" ? { service, arn: targetOf(resource, slot, around) } : undefined,
     };
   }

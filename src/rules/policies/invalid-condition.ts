@@ -2,7 +2,7 @@ import type { Graph } from "../../graph/graph.ts";
 import { parseOperator } from "../../iam/operators.ts";
 import type { Condition } from "../../iam/policy.ts";
 import { show } from "../../value/text.ts";
-import { and, every, suggested } from "../../value/truth.ts";
+import { allOf, and, every, some, suggested } from "../../value/truth.ts";
 import type { Rule } from "../rule.ts";
 import { isAboutSubject } from "../trust-policy/subjects.ts";
 import { blamedStatements } from "./analysis/blamed.ts";
@@ -24,12 +24,32 @@ function meaningFlaws(condition: Condition, where: StatementInUse): Flaw[] {
   );
   if (ofKey.length > 0) return ofKey;
   const flaws = inspect(values, (written, value) => {
+    if (
+      written.includes("${") &&
+      !["String", "Arn", "Bool"].includes(operator.type) &&
+      where.use !== "unknown"
+    ) {
+      return {
+        says: `has a variable under ${operator.base}, which takes none`,
+        label: "never filled in",
+        help: "write the value out",
+      };
+    }
     const problem = valueProblem(withoutVariables(written), visible(key), operator);
     return (
       variableFlaw(written, where) ??
       (problem && { ...problem, says: `compares ${show(key)} with "${show(value)}", which it never matches` })
     );
   });
+  if (operator.type === "Bool" && values.length > 1) {
+    flaws.push({
+      says: `accepts both true and false for ${show(key)}`,
+      label: "matches either way",
+      help: "keep one value, or use Null to test that the key exists",
+      span,
+      when: allOf([/^true$/i, /^false$/i], (answer) => some(values, (value) => isWritten(value, answer))),
+    });
+  }
   // A private API, a search domain and a file system do see private addresses.
   if (
     /^aws:SourceIp$/i.test(key.literal ?? "") &&

@@ -13,6 +13,9 @@ import type { Flaw, StatementInUse } from "./flaw.ts";
 
 const HELP = "list the actions that it needs";
 
+/** The SSM agent needs its two services whole. Object ACLs are off by default, and whoever spells out `Acl` means it. */
+const CUSTOMARY = /^(?:(?:ssm|ec2)messages:\*|s3:PutObject\*|s3:.*Acl)$/i;
+
 /** `*` and `NotAction`: an error on every resource, and a warning on some. */
 function everyAction(where: StatementInUse): Flaw[] {
   const { statement, use } = where;
@@ -54,10 +57,14 @@ function everyAction(where: StatementInUse): Flaw[] {
 
 function wildcard(pattern: string, statement: Statement): Diagnosis | undefined {
   if (!isWhole(pattern) || !/^[\w-]+:.*[*?]/.test(pattern)) return undefined;
+  if (CUSTOMARY.test(pattern)) return undefined;
   const isService = /:\*+$/.test(pattern);
   const resources = listed(statement.resources);
   const reached = actionsMatching(pattern)
     .filter(isService ? writes : managesPermissions)
+    .filter(
+      ({ resourceTypes }) => resourceTypes.length > 0 || resources.some(({ value }) => value.literal === "*"),
+    )
     .filter(
       (action) =>
         resources.length === 0 || some(resources, (resource) => appliesTo(action, resource)) !== false,

@@ -8,7 +8,8 @@ import type { Flaw, StatementInUse } from "./flaw.ts";
 
 function publicGrants(where: StatementInUse): Flaw[] {
   // These are public by design, or else limited by a network or an authorizer that the policy does not show.
-  if (where.use !== "resource" || isOn(where, "ecr-public", "execute-api")) return [];
+  if (where.use !== "resource" || where.fact.isShielded === true || isOn(where, "ecr-public", "execute-api"))
+    return [];
   return openings(where).map((opening) => ({
     ...opening,
     says: `allows ${enumerate(listed(where.statement.actions).map(({ value }) => show(value))) || "access"} to anyone`,

@@ -42,7 +42,9 @@ function mismatch(pattern: string, where: StatementInUse): Diagnosis | undefined
     return undefined;
   const isRefused = isOn(where, "s3");
   const applies = anyOf(actions, (action) => reaches(statement, action));
-  if (applies === true || !isWellDescribed(first)) return undefined;
+  if (applies === true || !(isRefused || actions.every(isWellDescribed))) return undefined;
+  // Beside other actions, a wildcard is a catch-all that need not reach anything.
+  if (!isRefused && pattern.includes("*") && listed(statement.actions).length > 1) return undefined;
   // A surplus action costs nothing where another statement does the job.
   const isCovered = (other: Statement): boolean =>
     other !== statement &&
@@ -89,7 +91,8 @@ function mismatches(where: StatementInUse): Flaw[] {
   const { statement, use } = where;
   const resources = listed(statement.resources);
   const isOpen = resources.some(
-    ({ guard, value }) => hasBlankDefault(value) || (guard === true && value.literal === "*"),
+    ({ guard, value }) =>
+      hasBlankDefault(value) || (guard === true && value.literal?.startsWith("arn:") === false),
   );
   if (use === "trust" || resources.length === 0 || isOpen) return [];
   const flaws = [

@@ -18,8 +18,11 @@ function unknown(action: string): Diagnosis | undefined {
     };
   }
   const [service = ""] = action.toLowerCase().split(":");
+  const isKnownService = serviceNames().includes(service);
+  // Read-only policies list every reading verb for every service, to cover what AWS adds later.
+  if (isKnownService && /:(?:Get|List|Describe|BatchGet|View|Search)\*$/i.test(action)) return undefined;
   const meant = intendedAction(action);
-  const label = serviceNames().includes(service) ? "no such action" : "no such service";
+  const label = isKnownService ? "no such action" : "no such service";
   return {
     says: `names ${action}, which ${/[*?]/.test(action) ? "matches no action" : "is not an action"}`,
     label: meant === undefined ? label : `${label}; ${meant} exists`,

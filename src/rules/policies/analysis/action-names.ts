@@ -28,6 +28,9 @@ const API_CALLS: readonly (readonly [call: RegExp, action: string])[] = [
   [/^bedrock:ConverseStream$/i, "bedrock:InvokeModelWithResponseStream"],
 ];
 
+/** AWS's guides and consoles write these, though its reference does not list them. */
+const IN_GUIDES = /^(?:sns:Receive|glue:ShareResource|logs:PutLogEventsBatch|s3:ListBucketByTags)$/i;
+
 /** Names of products and SDK clients that differ from the action prefix. */
 const PREFIXES: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -35,6 +38,7 @@ const PREFIXES: ReadonlyMap<string, string> = new Map(
     "bedrock-agent-runtime": "bedrock",
     cloudwatchlogs: "logs",
     cognito: "cognito-idp",
+    docdb: "rds",
     efs: "elasticfilesystem",
     elb: "elasticloadbalancing",
     elbv2: "elasticloadbalancing",
@@ -59,7 +63,7 @@ export function actionForCall(name: string): string | undefined {
 
 /** Whether an action, or a pattern, is in the catalogue or in one of AWS's own policies. */
 export function exists(pattern: string): boolean {
-  if (actionsMatching(pattern).length > 0) return true;
+  if (actionsMatching(pattern).length > 0 || IN_GUIDES.test(pattern)) return true;
   const lower = pattern.toLowerCase();
   return (
     actionForCall(pattern) === undefined &&
@@ -67,18 +71,24 @@ export function exists(pattern: string): boolean {
   );
 }
 
+const verbOf = (name: string): string | undefined => /^(?:Batch)?.[a-z]*/.exec(name)?.[0].toLowerCase();
+
+/** `Get`, `GetBucket` and `GetBucketAcl`, for `GetBucketAcl`. */
+const leadingWords = (name: string): string[] =>
+  Array.from(name.matchAll(/(?<=[a-z])(?=[A-Z]|$)/g), ({ index }) => name.slice(0, index));
+
 function nearestIn(service: string, name: string): string | undefined {
   const names = actionsMatching(`${service}:*`).map((action) => action.name.slice(service.length + 1));
   const stem = name.replace(/\*$/, "");
-  const candidates = stem === name ? names : names.map((candidate) => candidate.slice(0, stem.length));
+  const candidates = stem === name ? names : names.flatMap(leadingWords);
   // The verb is what people guess wrongly: ReadTags for DescribeTags.
   const reworded = /^(?:Read|Get|List|Describe)/.test(stem)
     ? ["Describe", "Get", "List"].map((verb) => stem.replace(/^[A-Z][a-z]+/, verb))
     : [];
   const meant =
-    nearest(stem, candidates, 1)[0] ??
+    nearest(stem, candidates, stem.length < 10 ? 1 : 2)[0] ??
     reworded.find((other) => candidates.includes(other)) ??
-    nearest(stem, candidates, Math.ceil(stem.length / 4))[0];
+    nearest(stem, candidates).find((other) => verbOf(other) === verbOf(stem));
   return meant && `${service}:${meant}${stem === name ? "" : "*"}`;
 }
 

@@ -1,5 +1,5 @@
 // Whether an action can act on what a Resource entry names, by the ARN patterns of the catalogue.
-import { ACCOUNT_SHAPE, parseArn, PARTITION } from "../../../iam/arn.ts";
+import { ACCOUNT_SHAPE, parseArn } from "../../../iam/arn.ts";
 import type { Action } from "../../../iam/catalogue.ts";
 import { expandVariables } from "../../../iam/context.ts";
 import { matches } from "../../../value/compare.ts";
@@ -13,6 +13,7 @@ const SHAPES: Readonly<Record<string, Shape>> = {
   BucketName: { alphabet: /[\w.-]/, min: 1 },
   Region: { alphabet: /[a-z\d-]/, min: 1 },
   Account: ACCOUNT_SHAPE,
+  Partition: { alphabet: /[a-z-]/, min: 3 },
 };
 
 /** These services keep ARNs with an empty region or another owner, which their patterns do not show. */
@@ -27,7 +28,7 @@ function exampleOf(pattern: string): Text {
     concat(
       pattern.split(/\$\{([^}]*)\}|\*/).map((part: string | undefined, index) => {
         if (index % 2 === 0) return part ?? "";
-        if (part === "Partition") return PARTITION;
+
         const isLoose = (part === "Region" || part === "Account") && LOOSE_FIELDS.test(pattern);
         return hole(part ?? "any", undefined, isLoose ? { alphabet: /[^:]/ } : SHAPES[part ?? ""]);
       }),
@@ -67,7 +68,18 @@ export function appliesTo(action: Action, resource: Text): Truth {
     : ofService !== false && matches(arn.resource, "*");
 }
 
-/** Whether the catalogue's resource types for an action can be relied on to be complete. */
-export function isWellDescribed(_action: Action): boolean {
-  return true;
+/** Services whose actions take no resource that the catalogue leaves out. AWS's own policies show that others do. */
+const FULLY_LISTED = new Set(
+  "s3 sqs sns kms iam sts lambda logs dynamodb kinesis firehose secretsmanager ecr ecs eks ec2 rds rds-db events states ssm athena glue route53 codebuild codecommit codepipeline elasticfilesystem cognito-idp execute-api".split(
+    " ",
+  ),
+);
+
+/** Of the actions without a resource type, those known to fail with an ARN. Many others work with one. */
+const NEEDS_STAR =
+  /^(?:(?:ec2|autoscaling|elasticloadbalancing):Describe.*|ecr:GetAuthorizationToken|s3:ListAllMyBuckets|cloudwatch:(?:PutMetricData|GetMetric.*|ListMetrics)|xray:Put(?:Trace|Telemetry).*|secretsmanager:(?:ListSecrets|GetRandomPassword|BatchGetSecretValue)|ssm:(?:DescribeParameters|GetCommandInvocation)|route53:ListHostedZones.*|kms:(?:CreateKey|ListKeys|ListAliases)|eks:ListClusters|ecs:ListClusters|lambda:ListFunctions|iam:GetAccount.*)$/;
+
+/** Whether a resource that the catalogue does not list for the action is certain not to work. */
+export function isWellDescribed({ name, service, resourceTypes }: Action): boolean {
+  return NEEDS_STAR.test(name) || (resourceTypes.length > 0 && FULLY_LISTED.has(service));
 }

@@ -1,5 +1,5 @@
 import { HOLE_MARK } from "../../../value/text.ts";
-import { and, suggested } from "../../../value/truth.ts";
+import { and, substitute, suggested } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { isHole } from "../../../value/value.ts";
 import type { Text } from "../../../value/value.ts";
@@ -48,3 +48,7 @@ export function isWritten(value: Text, pattern: RegExp): Truth {
   if (pattern.test(visible(value, true))) return true;
   return canSuggest(value) && pattern.test(visible(value)) && suggested(value.assumes);
 }
+
+/** The truth without what the files only suggest. A default that leaves a part empty waits for the user's value. */
+export const byProof = (truth: Truth): Truth =>
+  substitute(truth, (atom) => ({ ...atom, suggested: undefined }));

@@ -1,7 +1,6 @@
 // Values that no request can have, for their operator or their key.
-import { isIP } from "node:net";
 import { findConditionKey } from "../../../iam/catalogue.ts";
-import { parseDate, parseNumber } from "../../../iam/operators.ts";
+import { isRange, parseDate, parseNumber } from "../../../iam/operators.ts";
 import type { Operator } from "../../../iam/operators.ts";
 import { isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
@@ -9,11 +8,6 @@ import { regionFlaw } from "./resources.ts";
 import { intendedService } from "./service-principals.ts";
 
 type Problem = Pick<Diagnosis, "label" | "help">;
-
-function isRange(written: string): boolean {
-  const [, address = "", bits = "0"] = /^([^/]+)(?:\/(\d+))?$/.exec(written) ?? [];
-  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
-}
 
 function typeProblem(written: string, { type }: Operator): Problem | undefined {
   if (!isWhole(written)) return undefined;

@@ -4,9 +4,10 @@ import type { Policy } from "../../../iam/policy.ts";
 import { elements, get, isSet, spanAt, texts } from "../../../value/access.ts";
 import { optionsOf } from "../../../value/choice.ts";
 import { nearest } from "../../../value/nearest.ts";
+import { show } from "../../../value/text.ts";
 import { and, anyOf, not, suggested } from "../../../value/truth.ts";
 import type { Dict } from "../../../value/value.ts";
-import { inspect, isWhole } from "../analysis/inspect.ts";
+import { byProof, hasBlankDefault, inspect, isWhole } from "../analysis/inspect.ts";
 import type { Flaw } from "../flaw.ts";
 import { isCheckedByIam, isOn } from "./enforcement.ts";
 
@@ -59,7 +60,9 @@ function dictFlaws(document: Dict, where: PolicyInUse): Flaw[] {
     label: "nothing here",
     help: "add a statement, or leave the policy out",
     span: spanAt(document, "Statement"),
-    when: (isCheckedByIam(where) || isOn(where, "s3", "kms")) && not(anyOf(statements, ({ guard }) => guard)),
+    when:
+      (isCheckedByIam(where) || isOn(where, "s3", "kms")) &&
+      byProof(not(anyOf(statements, ({ guard }) => guard))),
   };
   const scalars = statements
     .filter(({ value }) => value.kind === "text" && value.literal !== undefined)
@@ -102,13 +105,31 @@ export function wrongKind({ use, fact: { policy } }: PolicyInUse): Flaw[] {
 }
 
 function syntaxFlaws({ problems }: Policy): Flaw[] {
-  return problems.map(({ guard, value: { message, span } }) => ({
-    says: `is not valid JSON: ${message}`,
-    label: "JSON cannot be read from here",
-    help: "correct the JSON, or write the policy as a structure",
-    span,
-    guard,
-  }));
+  return problems
+    .filter(({ value }) => !hasBlankDefault(value.text))
+    .map(({ guard, value: { message, span, text } }) => ({
+      when: suggested(text.assumes),
+      says: `is not valid JSON: ${message}`,
+      label: "JSON cannot be read from here",
+      help: "correct the JSON, or write the policy as a structure",
+      span,
+      guard,
+    }));
+}
+
+/** One habit or one variable spoils many Sids, so they count as one fault of the document. */
+function sidFlaws(where: PolicyInUse): Flaw[] {
+  const statements = isCheckedByIam(where) ? where.fact.policy.statements : [];
+  const sids = statements.flatMap(({ source, guard }) => texts(get(source, "Sid"), guard));
+  return inspect(sids, (sid, value) =>
+    /[^A-Za-z\d\uFFFC]/.test(sid)
+      ? {
+          says: `has the Sid "${show(value)}", and IAM takes only letters and digits`,
+          label: "not only letters and digits",
+          help: "remove the spaces and punctuation",
+        }
+      : undefined,
+  );
 }
 
 export function documentFlaws(where: PolicyInUse): Flaw[] {
@@ -126,6 +147,6 @@ export function documentFlaws(where: PolicyInUse): Flaw[] {
       { says: "is a list, not a policy document", label: "not an object", help, span: value.span, guard },
     ];
   });
-  const blank = policy.problems.some(({ value }) => value.span === undefined);
-  return [...(blank ? [] : syntaxFlaws(policy)), ...shapes, ...wrongKind(where)];
+
+  return [...syntaxFlaws(policy), ...shapes, ...sidFlaws(where), ...wrongKind(where)];
 }

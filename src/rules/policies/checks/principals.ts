@@ -1,12 +1,12 @@
 // The spelling of principals, in trust policies and resource policies alike.
+import { ACCOUNT_SHAPE } from "../../../iam/arn.ts";
 import type { Principal } from "../../../iam/policy.ts";
 import { equals, matches } from "../../../value/compare.ts";
 import { nearest } from "../../../value/nearest.ts";
-import { show } from "../../../value/text.ts";
+import { fromPieces, show } from "../../../value/text.ts";
 import { and, any, not, suggested } from "../../../value/truth.ts";
 import type { Guarded } from "../../../value/truth.ts";
-import { ACCOUNT_SHAPE } from "../../../iam/arn.ts";
-import { fromPieces } from "../../../value/text.ts";
+
 import { hole } from "../../../value/value.ts";
 import type { Text } from "../../../value/value.ts";
 import { hasBlankDefault, inspect, isWhole } from "../analysis/inspect.ts";
@@ -48,7 +48,7 @@ function arnProblem(id: string): Problem | undefined {
       label: "a group cannot be a principal",
       help: "name the account, and let the group's own policy allow the action",
     };
-  if (/-provider$/.test(type)) return { label: "an identity provider", help: "list it under Federated" };
+  if (type.endsWith("-provider")) return { label: "an identity provider", help: "list it under Federated" };
   if (type === "instance-profile")
     return { label: "an instance profile cannot be a principal", help: "name its role" };
   const isKnown =
@@ -63,6 +63,8 @@ function arnProblem(id: string): Problem | undefined {
 
 function awsProblem(id: string, value: Text): Problem | undefined {
   if (id === "*") return undefined;
+  if (id === "")
+    return { label: "empty", help: "leave it out, as Terraform's compact() does", level: "warning" };
   if (/[*?]/.test(id)) return WILDCARD;
   if (id.startsWith("arn:")) return arnProblem(id);
   if (SERVICE_NAME.test(id)) return { label: "a service, listed under AWS", help: "list it under Service" };

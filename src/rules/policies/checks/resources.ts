@@ -1,6 +1,6 @@
 // The spelling of the ARNs under Resource.
 import { parseArn } from "../../../iam/arn.ts";
-import { partitionNames, regionNames } from "../../../iam/catalogue.ts";
+import { regionNames } from "../../../iam/catalogue.ts";
 import { equals, matches } from "../../../value/compare.ts";
 import { nearest } from "../../../value/nearest.ts";
 import { show } from "../../../value/text.ts";
@@ -17,9 +17,14 @@ const IAM_TYPES =
 
 const isPlain = (field: string): boolean => isWhole(field) && !/[*?]/.test(field);
 
-/** What is wrong with a region's name. A word without a digit is taken for a stand-in. */
+/** What is wrong with a region's name. One without a digit or a compass point is taken for a stand-in. */
 export function regionFlaw(region: string): Pick<Diagnosis, "label" | "help"> | undefined {
-  if (!isPlain(region) || !/\d/.test(region) || regionNames().includes(region)) return undefined;
+  if (
+    !isPlain(region) ||
+    !/(?:east|west|north|south|cent).*\d/.test(region) ||
+    regionNames().includes(region)
+  )
+    return undefined;
   const [meant] = nearest(region, regionNames());
   return {
     label: `there is no region ${region}`,
@@ -33,17 +38,17 @@ function fieldFlaw(written: string, value: Text): FieldFlaw | undefined {
   const fields = written.split(":");
   const [, partition = "", service = "", region = "", account = "", resource = ""] = fields;
   const form = "write arn:partition:service:region:account:resource";
-  if (isPlain(partition) && !partitionNames().includes(partition)) {
+  if (isPlain(partition) && !/^aws(?:-[a-z]+)*$/.test(partition)) {
     return {
       label: `there is no partition "${partition}"`,
       help: form,
-      isRefused: !partition.startsWith("aws-"),
+      isRefused: true,
     };
   }
   if (fields.length < 6) {
     // IAM fills missing fields with wildcards, and a hole may hold more of them.
     const isBucket = /^arn:[^:]*:s3::?[a-z\d][a-z\d.-]*(?:\/|$)/.test(written);
-    if (!isBucket && (!isWhole(written) || /:\*$/.test(written))) return undefined;
+    if (!isBucket && (!isWhole(written) || written.endsWith(":*"))) return undefined;
     return {
       label: "a field is missing",
       help: service === "s3" ? "write arn:aws:s3:::BUCKET, with three colons" : form,

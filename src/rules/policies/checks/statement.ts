@@ -5,7 +5,7 @@ import { equals } from "../../../value/compare.ts";
 import { show } from "../../../value/text.ts";
 import { and, anyOf, not, or } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
-import { inspect, isWhole } from "../analysis/inspect.ts";
+import { byProof, inspect, isWhole } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
 import { strayKeys } from "./document.ts";
 import { errorIf, isCheckedByIam, isOn } from "./enforcement.ts";
@@ -45,7 +45,7 @@ function clauseFlaws(where: StatementInUse): Flaw[] {
     help,
     span: clauses[0]?.span,
     level: errorIf(isRefused),
-    when: not(isFilled(clauses)),
+    when: byProof(not(isFilled(clauses))),
   });
   const has = (clause: Clause<unknown> | undefined, name: string, help: string): Flaw[] =>
     clause === undefined || source.open !== undefined
@@ -61,7 +61,7 @@ function clauseFlaws(where: StatementInUse): Flaw[] {
         ];
   const both = Object.entries({ Action: actions, Resource: resources, Principal: principals }).flatMap(
     ([name, clauses]) =>
-      clauses.length < 2
+      clauses.length < 2 || source.open !== undefined
         ? []
         : {
             says: `has a statement with both ${name} and Not${name}`,
@@ -73,7 +73,10 @@ function clauseFlaws(where: StatementInUse): Flaw[] {
   );
   if (use === "unknown") return both;
 
-  const flaws = [...both, lacks("Action", actions, "list the actions, or remove the statement")];
+  const flaws = [
+    ...both,
+    lacks("Action", actions, "list the actions, or remove the statement", !isOn(where, "sqs")),
+  ];
   const addResource = "name the resources, or remove the statement";
   if (use === "trust") {
     flaws.push(
@@ -109,21 +112,12 @@ function clauseFlaws(where: StatementInUse): Flaw[] {
   return flaws;
 }
 
-function sidFlaws(where: StatementInUse): Flaw[] {
+function repeatedSids(where: StatementInUse): Flaw[] {
   const { statement, fact } = where;
   const sids = texts(get(statement.source, "Sid")).filter(({ value }) => value.literal !== "");
   if (sids.length === 0 || !(isCheckedByIam(where) || isOn(where, "sns"))) return [];
-  const spelling = inspect(isCheckedByIam(where) ? sids : [], (sid, value) =>
-    /[^A-Za-z\d\uFFFC]/.test(sid)
-      ? {
-          says: `has the Sid "${show(value)}", and IAM takes only letters and digits`,
-          label: "not only letters and digits",
-          help: "remove the spaces and punctuation",
-        }
-      : undefined,
-  );
   const { statements } = fact.policy;
-  const repeats = statements.slice(0, statements.indexOf(statement)).flatMap((earlier) =>
+  return statements.slice(0, statements.indexOf(statement)).flatMap((earlier) =>
     texts(get(earlier.source, "Sid"), earlier.guard).flatMap((other) =>
       sids
         .filter(({ value }) => equals(value, other.value) !== false)
@@ -138,7 +132,6 @@ function sidFlaws(where: StatementInUse): Flaw[] {
         })),
     ),
   );
-  return [...spelling, ...repeats];
 }
 
 function nonTextFlaws({ statement: { source } }: StatementInUse): Flaw[] {
@@ -186,6 +179,6 @@ export function statementFlaws(where: StatementInUse): Flaw[] {
       when: not(or(hasUnknownKey, isSet(effect))),
     },
     ...(hasUnknownKey ? [] : clauseFlaws(where)),
-    ...sidFlaws(where),
+    ...repeatedSids(where),
   ];
 }
