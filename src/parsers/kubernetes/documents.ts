@@ -23,7 +23,7 @@ export function documentSpans(file: SourceFile): Span[] {
   const spans: Span[] = [];
   let start = 0;
   for (const { index } of [...file.text.matchAll(/^---(?=\s|$)/gm), { index: file.text.length }]) {
-    if (/^(?!\s*#|%|(?:---|\.\.\.)\s*(?:#.*)?$).*\S/m.test(file.text.slice(start, index)))
+    if (/^(?!%|(?:---|\.\.\.)[ \t]*(?:#.*)?$)[ \t]*[^\s#]/m.test(file.text.slice(start, index)))
       spans.push({ file, start, end: index });
     start = index;
   }
