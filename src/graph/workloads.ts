@@ -38,10 +38,14 @@ function namesRole(role: Value | undefined, isWritten: boolean): Truth {
 /** Whether the account has a role annotation, so that the webhook injects a token. Open if it is not declared here. */
 export function isAnnotated(graph: Graph, wanted: ServiceAccountName, site: Site): Truth {
   const answers = declarationsOf(graph, wanted, site).map((account): Truth => {
-    const answer = and(namesRole(account.role, account.span !== undefined), suggested(account.assumes));
-    if (isLikely(equals(account.namespace, wanted.namespace))) return answer;
-    const message = `it runs as ${account.label}`;
-    const isMeant = suggested([{ id: `runs as:${account.site.address}`, message, span: account.site.span }]);
+    const isProven = isLikely(equals(account.namespace, wanted.namespace));
+    const guess = {
+      id: `runs as:${account.site.address}`,
+      message: `it runs as ${account.label}`,
+      span: account.site.span,
+    };
+    const isMeant = suggested([...(account.assumes ?? []), ...(isProven ? [] : [guess])]);
+    const answer = namesRole(account.role, account.span !== undefined);
     return answer === false ? not(isMeant) : and(answer, isMeant);
   });
   if (answers.length > 0 && answers.every((answer) => !isUnlikely(answer))) return all(answers);

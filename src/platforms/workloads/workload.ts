@@ -8,16 +8,18 @@ import type { Resource } from "../../parsers/resource.ts";
 import { nameOf } from "../../source/site.ts";
 import { asText, get, record } from "../../value/access.ts";
 import { marked } from "../../value/marks.ts";
-import { text } from "../../value/text.ts";
+import { show, text } from "../../value/text.ts";
 import { identityOf } from "../../value/value.ts";
 import type { Value } from "../../value/value.ts";
 import type { Surroundings } from "../platform.ts";
+import { readReleases } from "./helm/accounts.ts";
+import { RELEASE_READERS } from "./helm/releases.ts";
+import { perRun } from "./per-run.ts";
 import { podOf } from "./pod.ts";
 import { roleKeysIn, strayAnnotation } from "./role-keys.ts";
-import { tokenCaller } from "./service-account.ts";
+import { readServiceAccount, tokenCaller } from "./service-account.ts";
 
 const MENTIONS_AWS = /amazonaws\.com\/|AWS_(?:ROLE|WEB)|role-?arn|serviceAccountToken/i;
-/** Without a word about AWS, a pod matters only if it is not root and so may be unable to read an injected token. */
 const MENTIONS_USER = /runAs(?:User|NonRoot)/;
 
 function audienceOf(pod: PodFact, container: Container): Value | undefined {
@@ -63,10 +65,27 @@ export function onWrongObject(resource: Resource, path: readonly string[] = []):
     .map((key) => strayAnnotation(resource, key, "object"));
 }
 
-export function* readWorkload(resource: Resource, { workspace }: Surroundings): Iterable<Fact> {
+/** Finds the name of any account that has a role. */
+const accountsWithRoles = perRun((around): RegExp => {
+  const facts = [
+    ...around.ofType("ServiceAccount").flatMap((resource) => [...readServiceAccount(resource)]),
+    ...around
+      .ofType(...Object.keys(RELEASE_READERS))
+      .flatMap((resource) => [...readReleases(resource, around)]),
+  ];
+  const names = facts.flatMap((fact) =>
+    fact.kind === "service-account" && fact.role !== undefined ? show(fact.name) : [],
+  );
+  // A pod runs as `default` without saying so, and eksctl makes accounts of its own.
+  if (names.includes("default") || around.ofType("eksctl.io/ClusterConfig").length > 0) return /^/;
+  return new RegExp(["(?!)", ...new Set(names.map((name) => name.replaceAll(/\W/g, ".")))].join("|"));
+});
+
+export function* readWorkload(resource: Resource, around: Surroundings): Iterable<Fact> {
   const mentions = (pattern: RegExp): boolean => resource.mayMention?.(pattern) !== false;
-  if (!mentions(MENTIONS_AWS) && !mentions(MENTIONS_USER)) return;
-  const pod = podOf(resource, workspace);
+  // Without a word about AWS, a pod matters only if it is not root and is given a token.
+  if (!mentions(MENTIONS_AWS) && !(mentions(MENTIONS_USER) && mentions(accountsWithRoles(around)))) return;
+  const pod = podOf(resource, around.workspace);
   yield pod;
   yield* handWired(pod);
   const path = POD_PATHS.get(resource.type) ?? [];

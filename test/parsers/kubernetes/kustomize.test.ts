@@ -136,3 +136,11 @@ test("Flux patches what it deploys", () => {
   const flux = object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", { name: "api" }, { spec });
   expect(tokenUses({ ...base, "flux/kustomization.yaml": flux })).toEqual(["shop:api patched"]);
 });
+
+test("Argo CD's destination does not settle the namespace of a remote base", () => {
+  const files = {
+    "app/kustomization.yaml": "resources: [https://example.com/base]\npatches: [{ path: sa.yaml }]",
+    "app/sa.yaml": account("api", undefined, arn("api")),
+  };
+  expect(tokenUses({ ...files, "argo.yaml": argo({ path: "app" }) })).toEqual(["‹namespace›:api api"]);
+});

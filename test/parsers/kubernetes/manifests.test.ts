@@ -59,6 +59,8 @@ test.for(
     "sa.yaml.j2": api,
     "jinja.yaml": `${api}{% if x %}\n  labels: {}\n{% endif %}\n`,
     "go.yaml": api.replace("  annotations:", "  {{- if .Values.role }}\n  annotations:") + "  {{- end }}\n",
+    "plain-go.yaml": `${api.replace("  annotations:", "  {{ if .role }}\n  annotations:")}  {{ end }}\n`,
+    "terraform.yaml": `${api.replace("  annotations:", "%{ if role }\n  annotations:")}%{ endif }\n`,
     "ytt.yaml": `#@ load("@ytt:data", "data")\n${api}`,
   }),
 )("skips the template %s with a hint", ([path, content]) => {

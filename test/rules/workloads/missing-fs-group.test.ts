@@ -94,3 +94,15 @@ test("a pod and an account that Terraform declares", () => {
     expect.stringMatching(/^error/),
   ]);
 });
+
+test.for(["api", "default"])(
+  "a plain manifest that names no role still gets the token of account %s",
+  (name) => {
+    const pod = `apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\n  namespace: shop\nspec:\n${
+      name === "default" ? "" : `  serviceAccountName: ${name}\n`
+    }  containers: [{ name: app, securityContext: { runAsUser: 1 } }]\n`;
+    expect(
+      findingsOf("missing-fs-group", { "sa.yaml": account(name, "shop", arn("api")), "pod.yaml": pod }),
+    ).toHaveLength(1);
+  },
+);

@@ -70,7 +70,9 @@ export function declaredBy(patch: Manifest, unread: readonly Unread[]): Manifest
       show(name).startsWith(prefix?.literal ?? "") && show(name).endsWith(suffix?.literal ?? "");
     return isCurrent ? name : concat([prefix ?? "", name, suffix ?? ""], name.span);
   });
-  const namespaces = unread.map(({ namespace }) => namespace ?? patch.namespace);
+  // The source may well set a namespace that the patch need not repeat.
+  const unstated = fromPieces([hole("namespace", `namespace:${first.label}`, DNS_NAME_SHAPE)]);
+  const namespaces = unread.map(({ namespace }) => namespace ?? patch.namespace ?? unstated);
   const isCurrent = namespaces.some(
     (each) => each?.literal !== undefined && each.literal === patch.namespace?.literal,
   );

@@ -9,6 +9,7 @@ import { and, not } from "../../../value/truth.ts";
 import type { Assumption } from "../../../value/truth.ts";
 import type { Text, Value } from "../../../value/value.ts";
 import type { Reader, Surroundings } from "../../platform.ts";
+import { perRun } from "../per-run.ts";
 import { roleKeysIn, strayAnnotation } from "../role-keys.ts";
 import type { RoleKey } from "../role-keys.ts";
 import { accountFacts, unknownName } from "../service-account.ts";
@@ -103,22 +104,15 @@ function releaseFacts(site: Resource, release: Release): Fact[] {
 const releasesOf = (resource: Resource, around: Surroundings): Release[] =>
   RELEASE_READERS[resource.type]?.(resource, around) ?? [];
 
-const filesByRun = new WeakMap<Surroundings, ReadonlySet<string>>();
-
 /** The files that some release takes values from. They are judged as part of it, with its namespace. */
-function filesInUse(around: Surroundings): ReadonlySet<string> {
-  const types = Object.keys(RELEASE_READERS).filter((type) => type !== HELM_VALUES);
-  const files =
-    filesByRun.get(around) ??
-    new Set(
-      around
-        .ofType(...types)
-        .flatMap((resource) => releasesOf(resource, around))
-        .flatMap(({ values }) => values?.files ?? []),
-    );
-  filesByRun.set(around, files);
-  return files;
-}
+const filesInUse = perRun((around): ReadonlySet<string> => {
+  const installers = around.ofType(...Object.keys(RELEASE_READERS).filter((type) => type !== HELM_VALUES));
+  return new Set(
+    installers
+      .flatMap((resource) => releasesOf(resource, around))
+      .flatMap(({ values }) => values?.files ?? []),
+  );
+});
 
 export const readReleases: Reader = (resource, around) => {
   if (resource.type === HELM_VALUES && filesInUse(around).has(resource.span.file.path)) return [];
