@@ -108,7 +108,7 @@ describe("resource-mismatch", () => {
       verdict(
         lintStack(
           {
-            Bucket: { Type: "AWS::S3::Bucket" },
+            Bucket: { Type: "AWS::S3::Bucket", Properties: { BucketName: { "Fn::Sub": "app-${Path}" } } },
             Policy: managed(document({ Effect: "Allow", Action: "s3:GetObject", Resource })),
           },
           { Parameters: { Path: { Type: "String" } } },

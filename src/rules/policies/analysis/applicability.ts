@@ -3,10 +3,10 @@ import { ACCOUNT_SHAPE, parseArn } from "../../../iam/arn.ts";
 import type { Action } from "../../../iam/catalogue.ts";
 import { expandVariables } from "../../../iam/context.ts";
 import { matches } from "../../../value/compare.ts";
-import { concat, outline } from "../../../value/text.ts";
+import { concat, fromPieces, outline } from "../../../value/text.ts";
 import { anyOf } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
-import { hole } from "../../../value/value.ts";
+import { hole, isHole } from "../../../value/value.ts";
 import type { Shape, Text } from "../../../value/value.ts";
 
 const SHAPES: Readonly<Record<string, Shape>> = {
@@ -39,6 +39,23 @@ function exampleOf(pattern: string): Text {
 
 const serviceOf = (pattern: string): string | undefined => /^arn:[^:]*:([\w-]+):/.exec(pattern)?.[1];
 
+const NAME: Shape = { alphabet: /[^*?:]/ };
+const BUCKET_NAME: Shape = { alphabet: /[\w.-]/ };
+
+/** The unknown parts of a declared resource's own ARN are parts of its name, so they hold no path or wildcard. */
+function asPattern(resource: Text): Text {
+  if (resource.ref === undefined || !/^arn$/i.test(resource.ref.attribute) || parseArn(resource) === undefined) {
+    return expandVariables(resource, () => undefined).value;
+  }
+  const shape = /^(?:aws_s3_bucket|data\.aws_s3_bucket|AWS::S3::Bucket)$/.test(resource.ref.type) ? BUCKET_NAME : NAME;
+  return fromPieces(
+    resource.pieces.map((piece) => {
+      if (isHole(piece)) return { ...piece, shape: piece.shape ?? shape };
+      return piece.assumes === undefined ? piece : hole("a suggested name", undefined, shape);
+    }),
+  );
+}
+
 const fits = new WeakMap<Text, Map<string, Truth>>();
 
 function fitsPattern(resource: Text, pattern: string): Truth {
@@ -46,7 +63,7 @@ function fitsPattern(resource: Text, pattern: string): Truth {
   if (written !== undefined && expected !== undefined && written !== expected) return false;
   const known = fits.get(resource) ?? new Map<string, Truth>();
   const truth =
-    known.get(pattern) ?? matches(expandVariables(resource, () => undefined).value, exampleOf(pattern));
+    known.get(pattern) ?? matches(asPattern(resource), exampleOf(pattern));
   fits.set(resource, known.set(pattern, truth));
   return truth;
 }
