@@ -41,6 +41,9 @@ function sharedFolders(first: string, second: string): number {
 
 /** Literal characters that a name with holes needs before it is taken to mean a particular export. */
 const DISTINCTIVE = 6;
+const MOST_SEARCHES = 100;
+/** Among more exports than this with one ending, only those spelt like the import are compared. */
+const MOST_CANDIDATES = 100;
 
 /** Whether the export's holes can spell the rest of the import, or the import's those of a literal export. */
 function resemble(exported: Text, imported: Text): boolean {
@@ -71,15 +74,20 @@ export class Exports {
   readonly #indexed = new Set<SourceFile>();
   readonly #searched = new Set<string>();
   readonly #byEnd = new Map<string, Export[]>();
+  readonly #byOutline = new Map<string, Export[]>();
 
   constructor(files: readonly SourceFile[], stacksOf: (file: SourceFile) => readonly Stack[]) {
     this.#files = files.filter(({ text }) => /Export|Outputs/.test(text));
     this.#stacksOf = stacksOf;
   }
 
+  /** Parses only the files that spell the end out, until searching them has cost as much as parsing them all. */
   #endingIn(end: string): readonly Export[] {
-    const unread = this.#searched.has(end) ? [] : this.#files.filter(({ text }) => text.includes(end));
-    this.#searched.add(end);
+    const isNew = this.#searched.size <= MOST_SEARCHES && !this.#searched.has(end);
+    if (isNew) this.#searched.add(end);
+    const unread = isNew
+      ? this.#files.filter(({ text }) => this.#searched.size > MOST_SEARCHES || text.includes(end))
+      : [];
     for (const file of unread) {
       if (this.#indexed.has(file)) continue;
       this.#indexed.add(file);
@@ -87,8 +95,9 @@ export class Exports {
         for (const [output, entry] of stack.section("Outputs")) {
           const node = written(entry.value.value, "Export", "Name");
           const name = node && asText(stack.scope.evaluate(node, stack.scope));
-          if (name !== undefined && output !== undefined)
-            append(this.#byEnd, endOf(name), { name, stack, output });
+          if (name === undefined || output === undefined) continue;
+          append(this.#byEnd, endOf(name), { name, stack, output });
+          append(this.#byOutline, outline(name), { name, stack, output });
         }
       }
     }
@@ -98,7 +107,9 @@ export class Exports {
   /** Those of equal name; failing that, those that resemble it, which the files only suggest. */
   #matches(name: Text, span: Span | undefined, importer: Stack): Match[] {
     const { account, deployment } = importer.setting;
-    const candidates = (endOf(name) === "" ? [] : this.#endingIn(endOf(name)))
+    const alike = endOf(name) === "" ? [] : this.#endingIn(endOf(name));
+    const namesakes = this.#byOutline.get(outline(name)) ?? [];
+    const candidates = ([alike, namesakes].find(({ length }) => length <= MOST_CANDIDATES) ?? [])
       .filter(
         ({ stack }) =>
           stack !== importer &&

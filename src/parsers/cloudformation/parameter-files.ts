@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import type { Workspace } from "../../source/workspace.ts";
 import { append } from "../../value/group.ts";
+import { marked } from "../../value/marks.ts";
+import { spanKey } from "../../value/span.ts";
 import type { SourceFile } from "../../value/span.ts";
 import { outline, split } from "../../value/text.ts";
 import { dict, unknown } from "../../value/value.ts";
@@ -47,6 +49,14 @@ function listedEntry(item: Value): Entry[] {
   ];
 }
 
+/** A blank in a parameter file is as often filled in at deploy time as it is meant. */
+function doubtingStubs({ key, value }: Entry): Entry {
+  if (!/^(?:|x{3,}|todo|tbd)$/i.test(writtenString(value) ?? "other") || value.span === undefined)
+    return { key, value };
+  const message = `parameter ${outline(key)} is deployed as its file has it`;
+  return { key, value: marked(value, { assumes: [{ id: spanKey(value.span), message, span: value.span }] }) };
+}
+
 /** Reads the CLI's lists, CodePipeline's template configuration, and Git sync's deployment file. */
 export function readParameterFile(file: SourceFile): ParameterFile | undefined {
   const [document] = readDocuments(file).documents;
@@ -56,7 +66,11 @@ export function readParameterFile(file: SourceFile): ParameterFile | undefined {
       : (written(document, "Parameters") ?? written(document, "parameters"));
   const entries = values?.kind === "list" ? values.items.flatMap(listedEntry) : writtenEntries(values);
   if (entries.length === 0 || entries.some(({ value }) => value.kind === "dict")) return undefined;
-  return { file, values: dict(entries, values?.span), target: writtenString(document, "template-file-path") };
+  return {
+    file,
+    values: dict(entries.map(doubtingStubs), values?.span),
+    target: writtenString(document, "template-file-path"),
+  };
 }
 
 const FOLDERS_UP = 3;

@@ -12,7 +12,7 @@ import { written, writtenItems, writtenString } from "./syntax.ts";
 export function looksLikePolicy({ path, text }: SourceFile): boolean {
   return (
     /(?:\.json|<stdin>)$/i.test(path) &&
-    /^\s*\{\s*"(?:Version|Statement|Id)"\s*:/.test(text) &&
+    /^\s*(?:\/\/.*\n\s*|\/\*[^*]*\*\/\s*)*\{\s*"(?:Version|Statement|Id)"\s*:/.test(text) &&
     text.includes('"Statement"') &&
     text.includes('"Effect"')
   );

@@ -128,6 +128,13 @@ describe("imports", () => {
     expect(at("Run").account).toEqual(at("Role").account);
   });
 
+  test("two importers may be alternatives, so their names do not clash", () => {
+    const named = `${importer("shared-role")}  Own:${role("lambda.amazonaws.com", "RoleName: app")}`;
+    expect(
+      levels({ "a.yaml": exporter("shared-role", "lambda"), "blue.yaml": named, "green.yaml": named }),
+    ).toEqual([]);
+  });
+
   test("another name, or a second exporter that fits, gives nothing", () => {
     expect(levels({ "a.yaml": exporter("other-role"), "b.yaml": importer("shared-role") })).toEqual([]);
     expect(
@@ -160,6 +167,23 @@ describe("parameter files", () => {
     ]);
     expect(levels({ ...templates, "prod.json": values })).toEqual([]);
     expect(levels({ ...templates, "job.example.json": values })).toEqual([]);
+  });
+
+  test("a blank is only suggested", () =>
+    expect(levels({ "app.yaml": byParameter("lambda"), "prod.json": '["Trusted="]' }).join()).toMatch(
+      /^warning[^,]*$/,
+    ));
+
+  test("a NoEcho value is never printed", () => {
+    const secret = byParameter("hidden-default").replace("Type: String,", "Type: String, NoEcho: true,");
+    for (const files of [
+      { "app.yaml": secret },
+      { "app.yaml": secret, "prod.json": '["Trusted=hidden-given.amazonaws.com"]' },
+    ]) {
+      const { findings } = lintFiles(files);
+      expect(findings).not.toEqual([]);
+      expect(JSON.stringify(findings)).not.toContain("hidden");
+    }
   });
 
   test("the config's deployments replace them", () => {
