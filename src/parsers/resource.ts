@@ -21,6 +21,8 @@ export interface Resource extends Site {
   runner?(): Value | undefined;
   /** Whether it is created after the resource at that address in its deployment, directly or not. */
   dependsOn?(address: string): boolean;
+  /** An `import` block adopts it, so it may exist before it is first applied. */
+  readonly imported?: boolean;
   /** A look at its source that spares parsing it: false if nothing in its attributes can match. */
   mayMention?(pattern: RegExp): boolean;
 }

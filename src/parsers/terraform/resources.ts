@@ -11,6 +11,7 @@ import type { ResourceInstance } from "./instance/resource-instance.ts";
 import { kubernetesObjects, mayBeWantedObject } from "./kubernetes.ts";
 import type { Module } from "./module/module.ts";
 import { headerOf, spanIn } from "./module/section.ts";
+import { isTarget } from "./module/target.ts";
 import { isLocalSource } from "./module/source.ts";
 
 function toResource(from: ResourceInstance, type = from.type, attributes?: Value): Resource {
@@ -34,6 +35,7 @@ function toResource(from: ResourceInstance, type = from.type, attributes?: Value
     output,
     runner: () => from.runner(),
     dependsOn: dependencyTest(from),
+    imported: from.owner.run.root.module.imports.some((target) => isTarget(target, from.address)),
   };
 }
 

@@ -1,5 +1,5 @@
 import type { SourceFile } from "../../../value/span.ts";
-import type { Body } from "../hcl/tree.ts";
+import type { Body, Expression } from "../hcl/tree.ts";
 import { constantOf, overridden } from "./section.ts";
 import type { Argument, Declaration } from "./section.ts";
 
@@ -20,6 +20,8 @@ export interface Module {
   readonly calls: Map<string, Declaration>;
   /** By `aws` or `aws.audit`. */
   readonly providers: Map<string, Declaration>;
+  /** The targets of its `import` blocks. */
+  readonly imports: Expression[];
   /** The `backend` or `cloud` block. */
   backend?: Declaration;
   /** Blocks whose name an earlier one has. Terraform refuses them, so the files are alternatives or samples. */
@@ -64,6 +66,9 @@ function declare(module: Module, block: Declaration, overrides: boolean): void {
   if (block.type === "locals") {
     for (const { name, value, start, end } of body.attributes.values())
       module.locals.set(name, { name, value, start, end, file });
+  } else if (block.type === "import") {
+    const target = body.attributes.get("to");
+    if (target !== undefined) module.imports.push(target.value);
   } else if (block.type === "terraform") {
     const backend = body.blocks.find(({ type }) => type === "backend" || type === "cloud");
     if (backend !== undefined) module.backend = { ...backend, file };
@@ -82,6 +87,7 @@ export function assemble(folder: string, names: readonly string[], files: readon
     folder,
     names,
     repeated: [],
+    imports: [],
     variables: new Map(),
     locals: new Map(),
     outputs: new Map(),
