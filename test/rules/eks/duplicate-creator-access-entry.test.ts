@@ -96,3 +96,30 @@ Resources:
     expect(lint({ "eks.yaml": template, ".iam-lint.yaml": deployers("a") })).toEqual(error);
   });
 });
+
+describe("a workflow with a listed role", () => {
+  const files = (command) => ({
+    "infra/main.tf": listing(`${IAM}:role/robot`),
+    ".github/workflows/deploy.yml": `
+on: push
+permissions: { id-token: write }
+jobs:
+  deploy:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: aws-actions/configure-aws-credentials@v4
+        with: { role-to-assume: "${IAM}:role/robot" }
+      - run: ${command}
+`,
+  });
+
+  it("takes over if it applies", () => {
+    expect(lint(files("terraform -chdir=infra apply -auto-approve"))).toEqual([
+      expect.stringMatching(/^warning.*deploy/),
+    ]);
+  });
+
+  it("does not if it only uses the cluster", () => {
+    expect(lint(files("kubectl apply -f k8s"))).toEqual([]);
+  });
+});
