@@ -21,6 +21,13 @@ export interface Issuer {
   readonly example: string;
 }
 
+/** Claims whose values other customers' tokens can have as well. */
+export const SHARED_CLAIMS = new Set(
+  "aud iss amr azp ref ref_type environment workflow pipeline_source ref_protected runner_environment user_access_level build_branch pipeline_slug".split(
+    " ",
+  ),
+);
+
 const EXACT = { sub: "some" } as const;
 const BY_AUDIENCE = { sub: "some", aud: "some" } as const;
 

@@ -3,16 +3,17 @@ import { parseOperator } from "../../iam/operators.ts";
 import type { Condition, Statement } from "../../iam/policy.ts";
 import { equals } from "../../value/compare.ts";
 import { isLikely } from "../../value/decide.ts";
-import { show } from "../../value/text.ts";
+import { HOLE_MARK, outline, show } from "../../value/text.ts";
 import { all, any, every, some } from "../../value/truth.ts";
 import type { Truth } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
-import { isWhole, isWritten } from "../policies/analysis/inspect.ts";
+import { isWritten } from "../policies/analysis/inspect.ts";
 import { lostKeys } from "../policies/analysis/lost-keys.ts";
 import { admitsStrangers, isUnopposed } from "../policies/analysis/openness.ts";
 import { eachStatement, standing } from "../policies/flaw.ts";
 import type { Flaw, StatementInUse } from "../policies/flaw.ts";
 import type { Rule } from "../rule.ts";
+import { SHARED_CLAIMS } from "./issuers.ts";
 import type { Issuer, Reach } from "./issuers.ts";
 import { allowsAny } from "./sts-actions.ts";
 import { claimOf, federatedPrincipals, isAboutSubject, issuerFor } from "./subjects.ts";
@@ -37,8 +38,9 @@ function lets(condition: Condition, statement: Statement, host: Text, issuer: Is
   if (operator.negated || operator.type === "Null") return true;
   const isOwn = equals(named.issuer, host, { ignoreCase: true });
   if (isOwn === false) return operator.ifExists || operator.qualifier === "ForAllValues";
-  if (!isWhole(named.claim)) return false;
-  const exact = Object.hasOwn(issuer.claims, named.claim) ? issuer.claims[named.claim] : "anyone";
+  const isListed = Object.hasOwn(issuer.claims, named.claim);
+  if (!isListed && !SHARED_CLAIMS.has(named.claim)) return false;
+  const exact = isListed ? issuer.claims[named.claim] : "anyone";
   if (exact === "anyone" || exact === reach) return isOwn;
   return (
     operator.base === "StringLike" &&
@@ -82,11 +84,24 @@ function flawAt(reach: Wide, where: StatementInUse, provider: Text, host: Text, 
   ];
 }
 
+/** A provider of which nothing is known must be that of the issuer whose claims the statement requires. */
+function hostOf(provider: Text, { conditions }: Statement): Text | undefined {
+  const host = issuerOf(provider);
+  if (host === undefined || outline(host) !== HOLE_MARK || issuerFor(host, []) !== undefined) return host;
+  const required = conditions.find(
+    ({ guard, value }) =>
+      guard === true &&
+      /^String(?:Equals|Like)$/.test(value.operator.literal ?? "") &&
+      claimOf(value.key) !== undefined,
+  );
+  return (required && claimOf(required.value.key)?.issuer) ?? host;
+}
+
 export function broadSubjects(where: StatementInUse): Flaw[] {
   const { statement, use } = where;
   const subjects = statement.conditions.flatMap(({ value }) => (isAboutSubject(value) ? value.values : []));
   return (use === "trust" ? federatedPrincipals(statement) : []).flatMap(({ guard, value: provider }) => {
-    const host = issuerOf(provider);
+    const host = hostOf(provider, statement);
     const issuer = host && issuerFor(host, subjects);
     if (host === undefined || issuer === undefined) return [];
     const flaws = (["anyone", "tenant"] as const).flatMap((reach) =>

@@ -1,13 +1,13 @@
 // Conditions on a token's claims that no token can meet.
 import { issuerOf } from "../../graph/tokens.ts";
-import { DNS_NAME_SHAPE } from "../../iam/arn.ts";
+import { CLUSTER_ISSUER_SHAPE, DNS_NAME_SHAPE } from "../../iam/arn.ts";
 import { parseOperator } from "../../iam/operators.ts";
 import type { Operator } from "../../iam/operators.ts";
 import { listed } from "../../iam/policy.ts";
 import type { Condition, Statement } from "../../iam/policy.ts";
 import { equals, matches } from "../../value/compare.ts";
 import { isLikely } from "../../value/decide.ts";
-import { outline, show, slice, template } from "../../value/text.ts";
+import { holesOf, outline, show, slice, template } from "../../value/text.ts";
 import { and, anyOf, not, some, suggested } from "../../value/truth.ts";
 import type { Guarded, Truth } from "../../value/truth.ts";
 import { hole } from "../../value/value.ts";
@@ -34,10 +34,10 @@ export const federatedPrincipals = ({ principals }: Statement): Guarded<Text>[] 
 
 /** The issuer that a condition on the subject is about, by its key or else by its values. */
 export function issuerFor(host: Text, values: readonly Guarded<Text>[]): Issuer | undefined {
-  return (
-    issuerAt(visible(host)) ??
-    (values.some(({ value }) => outline(value).startsWith("system:service")) ? CLUSTER : undefined)
-  );
+  const isCluster =
+    holesOf(host).some(({ shape }) => shape?.alphabet === CLUSTER_ISSUER_SHAPE.alphabet) ||
+    values.some(({ value }) => outline(value).startsWith("system:service"));
+  return issuerAt(visible(host)) ?? (isCluster ? CLUSTER : undefined);
 }
 
 interface Subjects {
@@ -134,6 +134,8 @@ function keyFlaws(key: Text, host: Text, statement: Statement): Flaw[] {
   const malformed = inspect([{ guard: true, value: key }], (written) => {
     if (/^https?:/.test(written))
       return { says, label: "the key names the issuer without https://", help: "remove the scheme" };
+    const claim = /:(sub|aud)(?:ject|ience|s)$/i.exec(written)?.[1];
+    if (claim !== undefined) return { says, label: "no such claim", help: `the claim is called ${claim}` };
     return written.startsWith("arn:")
       ? {
           says,

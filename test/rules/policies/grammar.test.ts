@@ -109,6 +109,15 @@ describe("invalid-policy", () => {
     expect(verdict(lintStack({ Bucket: { Type: "AWS::S3::Bucket" }, Policy }))).toBe("error invalid-policy");
   });
 
+  test("a reference to a name is no ARN, even if the name is unknown", () => {
+    const source = `variable "name" {}
+    resource "aws_dynamodb_table" "orders" { name = var.name }
+    resource "aws_iam_policy" "read" {
+      policy = jsonencode({ Version = "2012-10-17", Statement = { Effect = "Allow", Action = "dynamodb:GetItem", Resource = aws_dynamodb_table.orders.name } })
+    }`;
+    expect(verdict(lintFiles({ "main.tf": source }).findings)).toBe("error invalid-policy");
+  });
+
   test("one Sid may stand in both branches of a condition", () => {
     const Conditions = { IsOn: { "Fn::Equals": [{ Ref: "AWS::Region" }, "eu-west-1"] } };
     const either = { "Fn::If": ["IsOn", { ...SOUND, Sid: "Same" }, { ...SOUND, Sid: "Same" }] };

@@ -42,6 +42,8 @@ describe("invalid-trust-policy", () => {
     federated(`arn:aws:iam::${ACCOUNT}:oidc-provider/${EKS}`, RUNNER),
     federated(EKS, RUNNER, "444455556666"),
     federated(`${EKS}FF`, RUNNER),
+    federated(GITHUB, { StringLike: { [`${GITHUB}:subject`]: "repo:acme/site:*" } }),
+    { Principal: { AWS: { "Fn::Sub": "arn:aws:iam::${AWS::AccountId}" } } },
     federated(EKS, { StringEquals: { [`https://${EKS}:sub`]: "system:serviceaccount:ci:runner" } }),
   ])("rejects %j", (change) => {
     expect(verdict(inTrustPolicy(change))).toBe("error invalid-trust-policy");
@@ -152,6 +154,20 @@ describe("oidc-subject-too-broad", () => {
     expect(testing("repository_owner_id", "42")).toBe("warning oidc-subject-too-broad");
     expect(testing("repository_id", "7")).toBe("");
     expect(verdict(inTrustPolicy(federated(EKS)))).toBe("warning oidc-subject-too-broad");
+  });
+
+  test("the keys tell the issuer of an unknown provider", () => {
+    const Condition = { StringEquals: { [`${GITHUB}:aud`]: "sts.amazonaws.com" } };
+    const Role = role(
+      document({
+        Effect: "Allow",
+        ...federated(GITHUB, Condition),
+        Principal: { Federated: { Ref: "Provider" } },
+      }),
+    );
+    expect(verdict(lintStack({ Role }, { Parameters: { Provider: { Type: "String" } } }))).toBe(
+      "error oidc-subject-too-broad",
+    );
   });
 
   test("Cognito needs its pool", () => {

@@ -52,3 +52,7 @@ export function isWritten(value: Text, pattern: RegExp): Truth {
 /** The truth without what the files only suggest. A default that leaves a part empty waits for the user's value. */
 export const byProof = (truth: Truth): Truth =>
   substitute(truth, (atom) => ({ ...atom, suggested: undefined }));
+
+/** Whether it refers to a declared resource's name or URL, which is no ARN however little of it is known. */
+export const isNameOfResource = ({ ref }: Text): boolean =>
+  /^(?:name|bucket|function_name|url)$/.test(ref?.attribute ?? "");

@@ -9,7 +9,7 @@ import type { Guarded } from "../../../value/truth.ts";
 
 import { hole } from "../../../value/value.ts";
 import type { Text } from "../../../value/value.ts";
-import { hasBlankDefault, inspect, isWhole } from "../analysis/inspect.ts";
+import { hasBlankDefault, inspect, isNameOfResource, isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
 import { isOn } from "./enforcement.ts";
@@ -31,13 +31,14 @@ const WILDCARD: Problem = {
   help: "name the account, and match the pattern with an ArnLike condition on aws:PrincipalArn",
 };
 
-function arnProblem(id: string): Problem | undefined {
+function arnProblem(id: string, value: Text): Problem | undefined {
   const [, , service = "", region = "", account = "", ...rest] = id.split(":");
   const resource = rest.join(":");
   const help = "write arn:aws:iam::ACCOUNT:root, …:role/NAME or …:user/NAME";
   if (isWhole(service) && service !== "iam" && service !== "sts")
     return { label: "not an account, a role or a user", help };
-  if (rest.length === 0) return isWhole(id) ? { label: "a field of the ARN is missing", help } : undefined;
+  if (rest.length === 0)
+    return { label: "a field of the ARN is missing", help, when: not(matches("*:*:*:*:*:*", value)) };
   if (isWhole(region) && region !== "") return { label: "IAM has no regions", help };
   if (isWhole(account) && !/^(?:\d{12}|cloudfront)$/.test(account))
     return { label: "an account has 12 digits", help };
@@ -66,7 +67,7 @@ function awsProblem(id: string, value: Text): Problem | undefined {
   if (id === "")
     return { label: "empty", help: "leave it out, as Terraform's compact() does", level: "warning" };
   if (/[*?]/.test(id)) return WILDCARD;
-  if (id.startsWith("arn:")) return arnProblem(id);
+  if (id.startsWith("arn:")) return arnProblem(id, value);
   if (SERVICE_NAME.test(id)) return { label: "a service, listed under AWS", help: "list it under Service" };
   if (/^(?:A[A-Z\d]{15,}|\d{4}-?\d{4}-?\d{4})$/.test(id)) return undefined;
   if (/^\d+$/.test(id))
@@ -83,6 +84,7 @@ function awsProblem(id: string, value: Text): Problem | undefined {
       : "give the ARN of the role or user, not its name",
     when:
       isWhole(id) ||
+      isNameOfResource(value) ||
       (!hasBlankDefault(value) &&
         not(any([matches("arn:*", value), equals(value, anyAccount), equals(value, "*")]))),
   };

@@ -6,7 +6,7 @@ import { nearest } from "../../../value/nearest.ts";
 import { show } from "../../../value/text.ts";
 import { not, or } from "../../../value/truth.ts";
 import type { Text } from "../../../value/value.ts";
-import { hasBlankDefault, inspect, isWhole } from "../analysis/inspect.ts";
+import { hasBlankDefault, inspect, isNameOfResource, isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
 import { errorIf, isCheckedByIam, isOn } from "./enforcement.ts";
@@ -98,7 +98,9 @@ export function resourceFlaws(where: StatementInUse): Flaw[] {
       level: errorIf(isStrict),
       span: value.span,
       guard,
-      when: where.use !== "unknown" && not(or(equals(value, "*"), matches("arn:*", value))),
+      when:
+        where.use !== "unknown" &&
+        (isNameOfResource(value) || not(or(equals(value, "*"), matches("arn:*", value)))),
     }));
   const malformed = inspect(items, (written, value) => {
     const flaw = written.startsWith("arn:") ? fieldFlaw(withoutVariables(written), value) : undefined;
