@@ -10,7 +10,14 @@ const node = (...args) => execFileSync(process.execPath, args, { cwd: root, stdi
 
 // In a global install, as pre-commit makes, npm 10 and 11 pass `--global` on and so install no build tools.
 if (!existsSync(join(root, "node_modules", "esbuild"))) {
-  const flags = ["--global=false", "--dry-run=false", "--location=project", "--include=dev", "--ignore-scripts", "--no-audit"];
+  const flags = [
+    "--global=false",
+    "--dry-run=false",
+    "--location=project",
+    "--include=dev",
+    "--ignore-scripts",
+    "--no-audit",
+  ];
   node(process.env.npm_execpath, "ci", ...flags);
 }
 node("scripts/build.mjs");

@@ -33,7 +33,9 @@ export function compareWith(revision: string, now: Sources): Comparison {
   const isVersioned = (path: string): boolean =>
     repositories.some((root) => isWithin(root, path) && !isWithin(childOf(root, ".git"), path)) &&
     !context.some((folder) => isWithin(folder, path));
-  const tree = overlay(now.tree, past, isVersioned);
+  // The modules that `terraform init` downloaded belong to both sides.
+  const isDownloaded = (path: string): boolean => /\/\.terraform(?:\/|$)/.test(path);
+  const tree = overlay(now.tree, past, (path) => isVersioned(path) && !isDownloaded(path));
 
   // What git does not hold, such as a plan kept elsewhere, has no past. A missing folder may have been renamed.
   const roots = scope.roots

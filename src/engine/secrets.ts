@@ -2,6 +2,7 @@ import type { Policy } from "../iam/policy.ts";
 import { texts } from "../value/access.ts";
 import { append } from "../value/group.ts";
 import type { Span } from "../value/span.ts";
+import type { Guarded } from "../value/truth.ts";
 import { isHole } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
 import type { Run } from "./run.ts";
@@ -42,12 +43,19 @@ export function secretsOf(run: Run): Secrets {
       if (span !== undefined && text !== "") append(spans, span.file.path, span);
     if (value.literal !== undefined && secret.length === literals.length) values.add(value.literal);
   };
+  const hideMarked = (found: readonly Guarded<Text>[]): void => {
+    for (const { value } of found) if (value.sensitive === true) hide(value, false);
+  };
   for (const { statements } of policiesOf(run)) {
-    for (const { value: condition } of statements.flatMap(({ conditions }) => conditions)) {
-      for (const { value } of condition.values) if (value.sensitive === true) hide(value, false);
+    for (const { conditions, actions, resources, principals } of statements) {
+      for (const { value } of conditions) hideMarked(value.values);
+      for (const { items } of [...actions, ...resources]) hideMarked(items);
+      for (const { items } of principals) hideMarked(items.flatMap(({ value }) => texts(value.id)));
     }
   }
-  for (const { externalId } of run.graph.facts("relationship")) {
+  for (const { name } of run.graph.facts("identity")) hideMarked(texts(name));
+  for (const { role, externalId } of run.graph.facts("relationship")) {
+    hideMarked(texts(role));
     for (const { value } of texts(externalId)) hide(value, true);
   }
   const escaped = [...values]

@@ -16,9 +16,10 @@ const AFTER_COMPANION = new RegExp(
   String.raw`\b(?:values?|default|ParameterValue|AllowedValues)["']?\s*[:=]\s*${VALUE}`,
   "dgi",
 );
+const SENSITIVE_CALL = /\bsensitive\((.*(?=\))|.*)/dg;
 const NEARBY_LINES = 4;
 /** A list item or a scalar on a line of its own. */
-const BARE_VALUE = /^\s*(?:-\s+)?(?!.*(?:[:=]\s|[:={[]\s*$))([^\s\]})#].*)$/d;
+const BARE_VALUE = /^\s*(?:-\s+)?(?=\S)(?!.*(?:[:=]\s|[:={[]\s*$))([^\s\]})#].*)$/d;
 
 function textOf(file: SourceFile, line: number): string {
   const { start, end } = lineSpan(file, line);
@@ -48,6 +49,7 @@ export function hiddenRanges(secrets: Secrets, file: SourceFile, line: number): 
   const text = file.text.slice(start, end);
   const matches = [
     ...text.matchAll(AFTER_KEY),
+    ...text.matchAll(SENSITIVE_CALL),
     ...(isNearMention(file, line) ? text.matchAll(AFTER_COMPANION) : []),
     ...[BARE_VALUE.exec(text)].filter((match) => match !== null).filter(() => hangsFromSecretKey(file, line)),
   ];

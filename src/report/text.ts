@@ -1,3 +1,4 @@
+import { byLevel } from "../engine/check.ts";
 import type { Placed } from "../engine/check.ts";
 import type { Identified } from "../engine/fingerprint.ts";
 import type { Outcome } from "../engine/lint.ts";
@@ -86,7 +87,7 @@ function frames(outcome: Outcome, found: Identified, labels: readonly Placed[], 
   });
 }
 
-export function findingText(outcome: Outcome, found: Identified, style: Style = PLAIN): string {
+function findingText(outcome: Outcome, found: Identified, style: Style = PLAIN): string {
   const { cwd } = outcome.run.scope;
   const related = found.related.slice(0, MOST_FRAMES - 1);
   const lastLines = [found.at, ...related]
@@ -106,7 +107,9 @@ export function findingText(outcome: Outcome, found: Identified, style: Style = 
     `${pen.paint(`${found.level}[${printable(found.rule.name)}]`)}${style.strong(`: ${printable(found.message)}`)}`,
     ...frames(outcome, found, [found.at, ...related], pen),
     ...found.related.slice(related.length).map((placed) => aside("also", mention(placed))),
-    ...found.flow.map((step, index) => aside(`step ${index + 1}`, mention(step))),
+    ...found.flow.map((step, index) =>
+      index === 0 ? aside("path", mention(step)) : `${" ".repeat(pen.width + 7)}→ ${mention(step)}`,
+    ),
     aside("help", printable(found.help)),
   ].join("\n");
 }
@@ -163,7 +166,10 @@ export function closingText(
   ].join("\n\n")}\n`;
 }
 
+/** Errors come last, where a terminal or a log leaves the reader. */
 export function text(outcome: Outcome, options: TextOptions = {}): string {
-  const findings = outcome.findings.map((found) => `${findingText(outcome, found, options.style)}\n\n`);
+  const findings = outcome.findings
+    .toSorted((first, second) => byLevel(second, first))
+    .map((found) => `${findingText(outcome, found, options.style)}\n\n`);
   return findings.join("") + closingText(outcome, options);
 }

@@ -132,6 +132,19 @@ test("--since reads links and context, and leaves the work tree alone", () => {
   expect(git(folder, "status", "--porcelain", "--ignored")).toBe("");
 });
 
+test("--since sees downloaded modules on both sides", () => {
+  const folder = repositoryWith({
+    ".gitignore": ".terraform",
+    "main.tf": 'module "m" {\n  source = "acme/role/aws"\n}\n',
+    "app.yaml": BROKEN["k8s/app.yaml"],
+    ".terraform/modules/m/main.tf": BROKEN["iam/main.tf"],
+    ".terraform/modules/modules.json": JSON.stringify({
+      Modules: [{ Key: "m", Source: "registry.terraform.io/acme/role/aws", Dir: ".terraform/modules/m" }],
+    }),
+  });
+  expect(reportOf(folder, "--since", "main")).toMatchObject({ findings: [], summary: { known: 1 } });
+});
+
 test("--since names a revision that is missing", () => {
   expect(iamLint(repositoryWith(HOLDING), ["--since", "nope"])).toMatchObject({
     status: 2,

@@ -51,7 +51,7 @@ describe("text", () => {
         ┌─ k8s/app.yaml:7:33
       7 │     eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/app
         │                                 ---------------------------------- used here
-        = step 1: used here (k8s/app.yaml:7)
+        = path: used here (k8s/app.yaml:7)
         = help: mend it
 
       1 error in 2 files. Trust relationships: 1 holds, 0 broken, 0 undecided.

@@ -96,6 +96,34 @@ resource "aws_iam_user" "u" { name = "u" }
       },
     ],
     [
+      "a sensitive variable set in the config",
+      {
+        "main.tf": `variable "space" {\n  sensitive = true\n}\n${irsaRole("SUBJECT").replace(/"system.*?"/, "var.space")}`,
+        ".iam-lint.yaml": `deployments: [{ root: ., vars: { space: "system:serviceaccount:${SECRET}:app" } }]`,
+        "app.yaml": serviceAccount("apps"),
+      },
+    ],
+    [
+      "sensitive()",
+      { "main.tf": irsaRole(`\${sensitive("${SECRET}")}`), "app.yaml": serviceAccount("apps") },
+    ],
+    [
+      "a role's name in sensitive()",
+      {
+        "main.tf":
+          irsaRole("other").replace('name = "app"', `name = sensitive("${SECRET}")`) +
+          irsaRole("other")
+            .replace('"app" {', '"twin" {')
+            .replace('name = "app"', `name = sensitive("${SECRET}")`),
+      },
+    ],
+    [
+      "a NoEcho parameter",
+      {
+        "t.yaml": `Parameters:\n  Act: { Type: String, NoEcho: true, Default: "${SECRET}:Get" }\n${policyTemplate().replace('Action: "*"', 'Action: [!Ref Act, "*"]')}`,
+      },
+    ],
+    [
       "another value on the finding's line",
       { "t.yaml": policyTemplate().replace('Action: "*"', `Action: "*" # ExternalId: ${SECRET}`) },
     ],

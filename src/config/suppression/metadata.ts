@@ -37,7 +37,7 @@ function directiveOf(item: Value): Directive {
 
 /** `Metadata: { iam-lint: { ignore: [{ rule, until, reason }] } }`; an item may also be the text of a comment. */
 export function metadataSuppressions(file: SourceFile): Suppression[] {
-  if (!/(?:^\s*|[{,]\s*)["']?iam-lint["']?\s*:/m.test(file.text)) return [];
+  if (!/(?:^[ \t]*|[{,]\s*)["']?iam-lint["']?\s*:/m.test(file.text)) return [];
   return metadataOf(file).flatMap(({ metadata, range }) => {
     const own = get(metadata, "iam-lint");
     return elements(get(own, "ignore") ?? own).map(({ value }): Suppression => ({
