@@ -1,0 +1,88 @@
+// Which declared things a policy's grants may concern. These only narrow a search: the evaluator decides.
+import { parseIamArn } from "../iam/arn.ts";
+import type { Policy, Statement } from "../iam/policy.ts";
+import { coversAction } from "../iam/statement.ts";
+import { append } from "../value/group.ts";
+import { HOLE_MARK, outline } from "../value/text.ts";
+import { identityOf } from "../value/value.ts";
+import type { Text } from "../value/value.ts";
+import type { Identity, Named } from "./facts/iam.ts";
+import { grantsOf } from "./grants.ts";
+import type { Graph } from "./graph.ts";
+
+const allowingByPolicy = new WeakMap<Policy, Map<string, readonly Statement[]>>();
+
+/** The statements of a policy that may allow an action. Many identities share a policy, so this is kept. */
+export function allowing(policy: Policy, action: string): readonly Statement[] {
+  const known = allowingByPolicy.get(policy) ?? new Map<string, readonly Statement[]>();
+  allowingByPolicy.set(policy, known);
+  const found =
+    known.get(action) ??
+    policy.statements.filter((each) => each.allows !== false && coversAction(each, action) !== false);
+  known.set(action, found);
+  return found;
+}
+
+/** The statements that an identity holds which may allow an action. */
+export function statementsAllowing(graph: Graph, identity: Identity, action: string): Statement[] {
+  return grantsOf(graph, identity).flatMap(({ policy }) => allowing(policy, action));
+}
+
+/** The resources that statements list. Undefined stands for a `NotResource`. */
+export function patternsOf(statements: readonly Statement[]): (Text | undefined)[] {
+  return statements.flatMap(({ resources }) =>
+    resources.flatMap(({ negated, items }) => (negated ? [undefined] : items.map(({ value }) => value))),
+  );
+}
+
+export const WILDCARD = /[*?]|\$\{/;
+
+/** Finds things by the runs of text that a pattern spells out in their names. */
+export class NameIndex<T extends Named> {
+  readonly all: readonly T[];
+  #byTrigram: Map<string, T[]> | undefined;
+
+  constructor(all: readonly T[]) {
+    this.all = all;
+  }
+
+  #index(): Map<string, T[]> {
+    const index = new Map<string, T[]>();
+    for (const item of this.all) {
+      const name = nameIn(item.arn);
+      const trigrams = new Set(Array.from({ length: name.length - 2 }, (_, at) => name.slice(at, at + 3)));
+      for (const trigram of trigrams) append(index, trigram, item);
+    }
+    return index;
+  }
+
+  /** Those whose ARN may be seen to match. One that matches only if a hole has some value may be left out. */
+  matching(pattern: Text | undefined): readonly T[] {
+    const runs = (pattern === undefined ? "" : nameIn(pattern)).split(/\$\{[^}]*\}|[*?\uFFFC]/);
+    let best = this.all;
+    for (const run of runs) {
+      for (let at = 0; at + 3 <= run.length; at += 1) {
+        const found = (this.#byTrigram ??= this.#index()).get(run.slice(at, at + 3)) ?? [];
+        if (found.length < best.length) best = found;
+      }
+    }
+    return best.length === this.all.length && runs.every((run) => run.length < 3)
+      ? best
+      : best.filter(({ arn }) => runs.every((run) => nameIn(arn).includes(run)));
+  }
+}
+
+/** What follows the account in an ARN, with a mark for each hole. */
+function nameIn(arn: Text): string {
+  return /^(?:[^:]*:){5}(.*)$/s.exec(outline(arn))?.[1] ?? HOLE_MARK;
+}
+
+/** Equal for accounts that are known or suggested to be the same. */
+export const accountKey = ({ site }: Named): string => identityOf(site.account);
+
+/** The account that a principal of type `AWS` admits as a whole, if it is written as one. */
+export function wholeAccount(id: Text): Text | undefined {
+  const arn = parseIamArn(id);
+  if (arn !== undefined) return arn.type === "root" ? arn.account : undefined;
+  return /^(?:\d{12}|\uFFFC)$/.test(outline(id)) ? id : undefined;
+}
