@@ -1,11 +1,17 @@
 import { LimitError, limits } from "../../../value/limits.ts";
 import { fromPieces } from "../../../value/text.ts";
 import { isHole } from "../../../value/value.ts";
-import type { Dict, List, Piece, Text, Value } from "../../../value/value.ts";
+import type { Dict, List, Literal, Piece, Text, Value } from "../../../value/value.ts";
 import { checkCharacters, checkItems } from "../expression/bounds.ts";
 import { derivedHole } from "../expression/derived.ts";
 import { isOptional } from "../expression/members.ts";
 import { numeral } from "../expression/primitives.ts";
+
+/** Far more than any policy has. Beyond this many, pieces give up their places so that they can merge. */
+const PLACED_PIECES = 10_000;
+
+const isMarkedAlike = (left: Literal, right: Literal): boolean =>
+  left.assumes === right.assumes && left.sensitive === right.sensitive;
 
 /** What JSON and YAML output share: pieces that keep their holes, places and marks. */
 export class Encoder {
@@ -13,8 +19,17 @@ export class Encoder {
   #characters = 0;
 
   add(piece: Piece): void {
-    checkItems(this.#pieces.push(piece));
     checkCharacters((this.#characters += isHole(piece) ? 1 : piece.text.length));
+    const last = this.#pieces.length < PLACED_PIECES ? undefined : this.#pieces.at(-1);
+    if (last === undefined || isHole(last) || isHole(piece) || !isMarkedAlike(last, piece)) {
+      checkItems(this.#pieces.push(piece));
+    } else {
+      this.#pieces[this.#pieces.length - 1] = {
+        text: last.text + piece.text,
+        assumes: last.assumes,
+        sensitive: last.sensitive,
+      };
+    }
   }
 
   /** Syntax that belongs to `of`, and rests on what it does. */

@@ -276,7 +276,11 @@ describe("limits", () => {
     ["setproduct", "setproduct(range(1000), range(1000), range(1000))", "items"],
     ["a string", doubled('"ab"', '"${x}${x}"'), "items"],
     ["a list", doubled("[1]", "[x, x]"), "items"],
-    ["an encoded object", `length(jsonencode(${doubled("1", "{ a = x, b = x }")}))`, "items"],
+    [
+      "an encoded object",
+      `length(jsonencode(${doubled('format("%999s", "")', "{ a = x, b = x }")}))`,
+      "characters",
+    ],
     ["padding", 'format("%9999999999s", "a")', "characters"],
     ["a template that includes itself", 'templatefile("self", {})', "nested expressions"],
     ["a pattern's size", 'regex("((a{1000}){1000}){1000}", "a")', "instructions"],
@@ -289,6 +293,12 @@ describe("limits", () => {
   test("a limit is no failure for try, and costs an object only that member", () => {
     expect(plain(valueOf("try(range(1e9), 1)"))).toBe("?");
     expect(plain(valueOf("{ a = range(1e9), b = 1 }"))).toEqual({ a: "?", b: 1 });
+  });
+
+  test("a large document is encoded whole", () => {
+    const row = Array.from({ length: 60 }, () => "x");
+    const { value } = run(`jsonencode([for a in range(1000) : ${JSON.stringify(row)}])`);
+    expect(value.literal).toBe(JSON.stringify(Array.from({ length: 1000 }, () => row)));
   });
 
   test("a long chain of operators needs no stack", () => {

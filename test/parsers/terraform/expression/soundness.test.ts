@@ -100,7 +100,7 @@ function admits(value, actual) {
     const pattern = option.pieces.map((piece) =>
       isHole(piece) || piece.assumes ? ".*" : piece.text.replaceAll(/\W/g, "\\$&"),
     );
-    return new RegExp(`^${pattern.join("")}$`).test(actual);
+    return new RegExp(`^${pattern.join("").replaceAll(/(?:\.\*)+/g, ".*")}$`).test(actual);
   });
 }
 
