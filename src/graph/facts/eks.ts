@@ -21,7 +21,7 @@ export interface Cluster {
   readonly adminForCreatorSetting: string;
   /** The ARNs of those who are known to deploy it. */
   readonly runners: readonly Guarded<Text>[];
-  /** A plan or state shows that it has been created already. */
+  /** A plan, state or import shows that it has been created already. */
   readonly exists: boolean;
 }
 
@@ -44,7 +44,7 @@ export interface AccessEntry extends InCluster {
   /** Set where the principal is whoever runs Terraform, to what asks for that. */
   readonly forRunner: { readonly setting: string | undefined; readonly span: Span | undefined } | undefined;
   readonly runners: readonly Guarded<Text>[];
-  /** A plan or state shows that it has been created already. */
+  /** A plan, state or import shows that it has been created already. */
   readonly exists: boolean;
   readonly dependsOn: (address: string) => boolean;
 }

@@ -62,8 +62,8 @@ export function runnersOf(resource: Resource, { workspace }: Surroundings): Guar
 }
 
 /** Only a plan or state can hold the time of creation. */
-export function exists({ attributes }: Resource): boolean {
-  return (stringAt(attributes, "created_at") ?? "") !== "";
+export function exists({ attributes, imported }: Resource): boolean {
+  return imported === true || (stringAt(attributes, "created_at") ?? "") !== "";
 }
 
 export function dependenciesOf(resource: Resource): (address: string) => boolean {

@@ -77,6 +77,11 @@ ${entry("me", "${data.aws_iam_session_context.me.issuer_arn}")}`;
     expect(lint({ "main.tf": cluster("API", false) + caller })).toEqual([]);
   });
 
+  it("may be imported into the explicit one", () => {
+    const adopted = `\nimport {\n to = aws_eks_access_entry.me\n id = "main:${IAM}:role/a"\n}`;
+    expect(lint({ "main.tf": cluster() + caller + adopted })).toEqual([]);
+  });
+
   it("does not move to Atlantis", () => {
     expect(lint({ "main.tf": cluster() + entry("a", `${IAM}:role/atlantis`) })).toEqual([]);
   });
