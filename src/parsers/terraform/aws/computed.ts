@@ -81,7 +81,8 @@ function issuerOf(subject: Subject): Text {
 const oidcArn: Name = (subject) =>
   asText(get(subject.attributes, "arn")) ?? iamArn("oidc-provider", subject.account, issuerOf(subject));
 
-const bucketName: Name = (subject) => nameOf(subject, "bucket");
+/** Without a slash, so that a bucket's ARN is never taken for an object's. */
+const bucketName: Name = (subject) => shaped(nameOf(subject, "bucket"), { alphabet: /[\w.-]/, min: 1 });
 const BUCKET: Attributes = {
   bucket: bucketName,
   id: bucketName,

@@ -26,9 +26,10 @@ export function holeFor(subject: Subject, what: string, shape?: Shape): Hole {
   return hole(`${subject.address}.${what}`, `${subject.deployment}:${subject.address}.${what}`, shape);
 }
 
-/** The text, with `shape` on each hole that has none. */
-export function shaped(value: Text, shape: Shape): Text {
+/** The text, with a shape on each hole that has none. A hole that is only a part of it may be empty. */
+export function shaped(value: Text, whole: Shape): Text {
   if (value.literal !== undefined) return value;
+  const shape = value.pieces.length === 1 ? whole : { ...whole, min: 0 };
   return fromPieces(
     value.pieces.map((piece) => (isHole(piece) && piece.shape === undefined ? { ...piece, shape } : piece)),
     value.span,

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { matches } from "../../../../src/value/compare.ts";
 import { evaluated, place, probe } from "../evaluated.ts";
 
 const PROVIDER = `provider "aws" {
@@ -100,4 +101,13 @@ ${probe("[data.aws_caller_identity.me.arn, data.aws_iam_session_context.me.issue
     "arn:aws:sts::444455556666:assumed-role/deploy/‹session›",
     "arn:aws:iam::444455556666:role/ops/deploy",
   ]);
+});
+
+test("an unknown part of a name may be empty, and holds no slash", () => {
+  const { one } = evaluated(`variable "x" {}
+resource "aws_iam_role" "x" { name = "ci\${var.x}" }
+resource "aws_s3_bucket" "x" { bucket = "logs-\${var.x}" }`);
+  const arnOf = (address: string) => one(address).arn?.() ?? "";
+  expect(matches("arn:aws:iam::*:role/ci", arnOf("aws_iam_role.x"))).not.toBe(false);
+  expect(matches("arn:aws:s3:::*/*", arnOf("aws_s3_bucket.x"))).toBe(false);
 });
