@@ -80,7 +80,9 @@ function unlessReplaced(entry: Entry, suggested: readonly Assumption[], unread: 
       id: `${id} lacks ${key}`,
       message: `${label} does not set ${key}`,
     }));
-    return marked(entry.value, { assumes: [...suggested, ...kept] });
+    // Each key has its own assumption, so that overriding one leaves the suggestion standing for the others.
+    const unchanged = suggested.map((assumption) => ({ ...assumption, id: `${assumption.id} lacks ${key}` }));
+    return marked(entry.value, { assumes: [...unchanged, ...kept] });
   };
   return lazyEntry(entry.key, compute, entry.span);
 }

@@ -142,7 +142,7 @@ describe("suggestions", () => {
     ['lookup(map, "a", "b") == "b"', "map"],
     ['try(map.a, "b") == "b"', "map"],
     ["!can(map.a)", "map"],
-    ['merge({ a = "b" }, map).a == "b"', "map"],
+    ['merge({ a = "b" }, map).a == "b"', "map lacks a"],
     ['coalesce(none, "b") == "b"', "none"],
     ['!contains(keys(map), "a")', "map"],
     ['jsonencode(map) == "{}"', "map"],
