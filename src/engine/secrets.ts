@@ -12,7 +12,10 @@ export const HIDDEN = "‹sensitive›";
 export interface Secrets {
   /** By path. */
   readonly spans: ReadonlyMap<string, readonly Span[]>;
-  /** Matches a known secret wherever it stands by itself. */
+  /**
+   * Matches a known ExternalId wherever it stands by itself. Other secrets go by place alone, since a
+   * policy that is sensitive as a whole also holds ordinary words.
+   */
   readonly pattern: RegExp | undefined;
 }
 
@@ -36,27 +39,27 @@ function policiesOf({ graph }: Run): Set<Policy> {
 export function secretsOf(run: Run): Secrets {
   const spans = new Map([...run.workspace.concealed].map(([path, concealed]) => [path, [...concealed]]));
   const values = new Set<string>();
-  const hide = (value: Text, isWholly: boolean): void => {
-    const literals = value.pieces.flatMap((piece) => (isHole(piece) ? [] : [piece]));
-    const secret = literals.filter(({ sensitive }) => isWholly || sensitive === true);
-    for (const { span, text } of secret)
-      if (span !== undefined && text !== "") append(spans, span.file.path, span);
-    if (value.literal !== undefined && secret.length === literals.length) values.add(value.literal);
-  };
-  const hideMarked = (found: readonly Guarded<Text>[]): void => {
-    for (const { value } of found) if (value.sensitive === true) hide(value, false);
+  const hide = (found: readonly Guarded<Text>[], isExternalId = false): void => {
+    for (const { value } of found) {
+      if (isExternalId && value.literal !== undefined) values.add(value.literal);
+      for (const piece of value.pieces) {
+        if (isHole(piece) || piece.span === undefined || piece.text === "") continue;
+        if (isExternalId || piece.sensitive === true) append(spans, piece.span.file.path, piece.span);
+      }
+    }
   };
   for (const { statements } of policiesOf(run)) {
     for (const { conditions, actions, resources, principals } of statements) {
-      for (const { value } of conditions) hideMarked(value.values);
-      for (const { items } of [...actions, ...resources]) hideMarked(items);
-      for (const { items } of principals) hideMarked(items.flatMap(({ value }) => texts(value.id)));
+      for (const { value } of conditions)
+        hide(value.values, value.key.literal?.toLowerCase() === "sts:externalid");
+      for (const { items } of [...actions, ...resources]) hide(items);
+      for (const { items } of principals) hide(items.flatMap(({ value }) => texts(value.id)));
     }
   }
-  for (const { name } of run.graph.facts("identity")) hideMarked(texts(name));
+  for (const { name } of run.graph.facts("identity")) hide(texts(name));
   for (const { role, externalId } of run.graph.facts("relationship")) {
-    hideMarked(texts(role));
-    for (const { value } of texts(externalId)) hide(value, true);
+    hide(texts(role));
+    hide(texts(externalId), true);
   }
   const escaped = [...values]
     .filter(isDistinctive)

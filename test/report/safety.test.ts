@@ -151,3 +151,11 @@ resource "aws_iam_user" "u" { name = "u" }
     for (const output of Object.values(outputsOf(files))) expect(output).not.toContain(SECRET);
   });
 });
+
+test("a sensitive policy does not hide its ordinary words elsewhere", () => {
+  const hidden = `resource "aws_iam_policy" "p" {
+  policy = sensitive(jsonencode({ Statement = [{ Effect = "Allow", Action = "sqs:SendMesage", Resource = "*" }] }))
+}`;
+  const { text } = outputsOf({ "main.tf": hidden, "t.yaml": policyTemplate("sqs:SendMesage") });
+  expect(text).toContain('Action: "sqs:SendMesage"');
+});
