@@ -39,7 +39,7 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
 
   // Every deployment exists before any is evaluated, since one may read another's state.
   const runs = findVariants(workspace, roots, varFiles).flatMap(([root, variants]) =>
-    variants.map((variant, index) => new RootRun(project, root, variant, index)),
+    variants.map((variant) => new RootRun(project, root, variant)),
   );
   for (const run of runs) yield* evaluate(run);
 
@@ -49,7 +49,7 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
     const isOff = suggested([
       { id: `off:${module.folder}`, message: "no call of the module is switched on" },
     ]);
-    yield* evaluate(new RootRun(project, module, { files: [] }, 0, not(isOff)));
+    yield* evaluate(new RootRun(project, module, { files: [] }, not(isOff)));
   }
   if (crashes.length > 0) throw new Error(crashes.join("; "));
 }

@@ -2,7 +2,7 @@ import { generatedName, NAME_SHAPE } from "../../../iam/arn.ts";
 import { asText, get } from "../../../value/access.ts";
 import { mapChoice, settle } from "../../../value/choice.ts";
 import { marked } from "../../../value/marks.ts";
-import { concat, fromPieces, text } from "../../../value/text.ts";
+import { concat, fromPieces, HOLE_MARK, outline, slice, text } from "../../../value/text.ts";
 import { hole, isHole, NULL } from "../../../value/value.ts";
 import type { Hole, Shape, Single, Text, Value } from "../../../value/value.ts";
 
@@ -29,7 +29,7 @@ export function holeFor(subject: Subject, what: string, shape?: Shape): Hole {
 /** The text, with a shape on each hole that has none. A hole that is only a part of it may be empty. */
 export function shaped(value: Text, whole: Shape): Text {
   if (value.literal !== undefined) return value;
-  const shape = value.pieces.length === 1 ? whole : { ...whole, min: 0 };
+  const shape = outline(value).length === 1 ? whole : { ...whole, min: 0 };
   return fromPieces(
     value.pieces.map((piece) => (isHole(piece) && piece.shape === undefined ? { ...piece, shape } : piece)),
     value.span,
@@ -38,6 +38,19 @@ export function shaped(value: Text, whole: Shape): Text {
 
 const isUnset = (value: Single): boolean =>
   value.kind === "null" || (value.kind === "text" && value.literal === "");
+
+/** The start and end that all the texts spell alike, around a hole for the rest. */
+function whatTheyShare([first = concat([]), ...others]: readonly Text[], rest: Hole): Text {
+  const written = outline(first);
+  const all = [written, ...others.map(outline)];
+  const shortest = Math.min(...all.map(({ length }) => length));
+  const agree = (index: number): boolean =>
+    written.at(index) !== HOLE_MARK && all.every((each) => each.at(index) === written.at(index));
+  let [start, end] = [0, 0];
+  while (start < shortest && agree(start)) start += 1;
+  while (start + end < shortest && agree(-end - 1)) end += 1;
+  return concat([slice(first, 0, start), rest, slice(first, written.length - end)]);
+}
 
 /** An argument as one text. Where it is null or empty, the provider takes `otherwise`. */
 export function argument(
@@ -52,7 +65,11 @@ export function argument(
       return single.assumes === undefined ? otherwise() : concat([marked(text(""), single), otherwise()]);
     }),
   );
-  return (value.kind === "choice" ? undefined : asText(value)) ?? concat([holeFor(subject, name)]);
+  if (value.kind !== "choice") return asText(value) ?? concat([holeFor(subject, name)]);
+  return whatTheyShare(
+    value.options.map((option) => asText(option.value) ?? concat([])),
+    holeFor(subject, name),
+  );
 }
 
 /** A name that is written out, or else generated after an optional prefix. */

@@ -8,11 +8,11 @@ import type { Files } from "../expression/scope.ts";
 import { cached } from "../instance/cell.ts";
 import { Frame } from "../instance/frame.ts";
 import type { Namespace } from "../instance/frame.ts";
-import { hasDefault, isSensitive } from "../module/variable.ts";
 import type { Inputs } from "../instance/variables.ts";
 import type { Module } from "../module/module.ts";
 import { constantOf, spanIn } from "../module/section.ts";
 import type { Declaration } from "../module/section.ts";
+import { hasDefault, isSensitive } from "../module/variable.ts";
 import type { Variant } from "./variants.ts";
 
 const SCRIPT =

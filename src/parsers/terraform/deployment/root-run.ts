@@ -45,11 +45,10 @@ export class RootRun implements Run {
   readonly #states: readonly Stateful[];
   readonly #state: Stateful;
 
-  /** `ordinal` tells it from the root's other deployments. */
-  constructor(project: Project, module: Module, variant: Variant, ordinal: number, guard: Truth = true) {
+  constructor(project: Project, module: Module, variant: Variant, guard: Truth = true) {
     const { workspace, library, outside, states } = project;
     const { folder } = module;
-    const id = `terraform:${folder}#${ordinal}`;
+    const id = `terraform:${folder}#${states.length}`;
     this.workspace = workspace;
     this.library = library;
     this.settings = workspace.settings(folder);

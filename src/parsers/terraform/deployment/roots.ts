@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { STDIN_NAME } from "../../../source/scope.ts";
 import type { Workspace } from "../../../source/workspace.ts";
 import { isConfiguration, isDownloaded } from "../module/library.ts";
 import type { Library } from "../module/library.ts";
@@ -35,7 +36,12 @@ export function findLayout(workspace: Workspace, library: Library): Layout {
       .filter((path) => isConfiguration(posix.basename(path)) && !isDownloaded(path))
       .map((path) => posix.dirname(path)),
   );
-  const modules = [...folders].flatMap((folder) => library.module(folder) ?? []);
+  const modules = [
+    ...[...folders].flatMap((folder) => library.module(folder) ?? []),
+    ...workspace.files
+      .filter((path) => path.endsWith(`/${STDIN_NAME}`))
+      .flatMap((path) => library.piped(path) ?? []),
+  ];
   const callees = new Map(modules.map((module) => [module, new Set(calleesOf(workspace, library, module))]));
   const callers = new Map<Module, number>();
   for (const callee of [...callees.values()].flatMap((each) => [...each]))

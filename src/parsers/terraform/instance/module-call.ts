@@ -1,5 +1,4 @@
 import { asText } from "../../../value/access.ts";
-import { optionsOf } from "../../../value/choice.ts";
 import { limits } from "../../../value/limits.ts";
 import { at } from "../../../value/marks.ts";
 import type { Span } from "../../../value/span.ts";
@@ -11,12 +10,13 @@ import type { Module } from "../module/module.ts";
 import { blocksOf, constantOf, headerOf, namesOf, spanIn } from "../module/section.ts";
 import type { Declaration } from "../module/section.ts";
 import { downloadedFolder, isLocalSource, ownFolder } from "../module/source.ts";
+import { isSensitive } from "../module/variable.ts";
 import { evaluateBlock } from "./body.ts";
 import { Cell } from "./cell.ts";
 import type { Instance } from "./expansion.ts";
 import type { ModuleInstance, Placing } from "./module-instance.ts";
 import type { Provider } from "./providers.ts";
-import { isSensitive } from "../module/variable.ts";
+import { concealSecret } from "./variables.ts";
 
 const META = new Set(["source", "version", "count", "for_each", "providers", "depends_on"]);
 
@@ -135,12 +135,7 @@ export class ModuleCall {
       const value = instance.frame.evaluate(argument);
       if (parent.origin !== undefined) return value;
       const span = spanIn(argument.file ?? block.file, argument.value);
-      if (isSensitive(variable)) {
-        // The secret may be written elsewhere, as in a local. A reference to a resource is none.
-        for (const { value: secret } of optionsOf(value))
-          if (secret.ref === undefined && secret.kind !== "unknown")
-            parent.run.workspace.conceal(secret.span ?? span);
-      }
+      if (isSensitive(variable)) concealSecret(parent.run.workspace, value);
       return isOwn || !["text", "number", "unknown", "choice"].includes(value.kind) ? value : at(value, span);
     };
     const origin = parent.origin ?? (isOwn ? undefined : headerOf(block));

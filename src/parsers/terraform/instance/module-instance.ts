@@ -1,4 +1,6 @@
 import { posix } from "node:path";
+import { limits } from "../../../value/limits.ts";
+import { marked } from "../../../value/marks.ts";
 import type { Span } from "../../../value/span.ts";
 import { text } from "../../../value/text.ts";
 import type { Truth } from "../../../value/truth.ts";
@@ -7,6 +9,7 @@ import type { Dict, Hole, Value } from "../../../value/value.ts";
 import type { Files, Resolved } from "../expression/scope.ts";
 import type { Module } from "../module/module.ts";
 import type { Declaration } from "../module/section.ts";
+import { isSensitive } from "../module/variable.ts";
 import { cellEntry, evaluateBlock, valueCell } from "./body.ts";
 import { cached, Cell } from "./cell.ts";
 import { expand, gathered, unknownExpansion } from "./expansion.ts";
@@ -18,9 +21,8 @@ import { ModuleCall } from "./module-call.ts";
 import { Provider } from "./providers.ts";
 import { ResourceInstance } from "./resource-instance.ts";
 import type { Run } from "./run.ts";
-import { variableValue } from "./variables.ts";
+import { concealSecret, variableValue } from "./variables.ts";
 import type { Inputs } from "./variables.ts";
-import { limits } from "../../../value/limits.ts";
 
 export interface Expanded<T> {
   readonly expansion: Expansion;
@@ -166,8 +168,12 @@ export class ModuleInstance implements Namespace {
     const entries = [...module.outputs].map(([name, output]) =>
       cellEntry(text(name), () => {
         const value = this.frame(output).argument(output, "value") ?? unknown(this.holeFor(name));
+        const sensitive = isSensitive(output);
+        if (sensitive && origin === undefined) concealSecret(this.run.workspace, value);
         // Without a span, an output of a module that the user does not own takes that of their reference to it.
-        return origin === undefined ? value : new Placement(origin, undefined).value(value);
+        return marked(origin === undefined ? value : new Placement(origin, undefined).value(value), {
+          sensitive,
+        });
       }),
     );
     const isOpen = this.placing.isModel === true || module.incomplete;

@@ -1,4 +1,5 @@
-import { mapChoice } from "../../../value/choice.ts";
+import type { Workspace } from "../../../source/workspace.ts";
+import { mapChoice, optionsOf } from "../../../value/choice.ts";
 import { marked } from "../../../value/marks.ts";
 import type { Assumption } from "../../../value/truth.ts";
 import { unknown } from "../../../value/value.ts";
@@ -44,4 +45,11 @@ export function variableValue(
     return type.kind === "set" ? { kind: "list", items: [], open: unset, set: true } : unknown(unset);
   const doubt = given === undefined ? inputs.doubt?.(name, variable) : undefined;
   return marked(convert(value, type), { assumes: doubt && [doubt], sensitive: isSensitive(variable) });
+}
+
+/** Hides a sensitive value where it is written, which may be in a local. A reference to a resource is no secret. */
+export function concealSecret(workspace: Workspace, secret: Value): void {
+  for (const { value } of optionsOf(secret))
+    if (value.ref === undefined && value.kind !== "unknown" && value.span !== undefined)
+      workspace.conceal(value.span);
 }

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { posix } from "node:path";
 import { packagePath } from "../../../package-path.ts";
 import type { Workspace } from "../../../source/workspace.ts";
 import { lineSpan, positionOf } from "../../../value/span.ts";
@@ -21,6 +22,7 @@ export const isDownloaded = (path: string): boolean => /\/\.(?:terraform|terragr
 const ENCRYPTED = /^(?:.GITCRYPT|\$ANSIBLE_VAULT)|"ENC\[AES256_GCM,data:/;
 /** The markers of Go, Jinja and ERB templates. */
 const TEMPLATED = /\{\{.*\}\}|\{%.*%\}|<%.*%>/;
+const OPENS_BLOCK = /^(?:(?:resource|data|module|provider|variable) +"[\w-]+"[\w "-]*|locals *)\{/m;
 const UNREAD: Body = { attributes: new Map(), blocks: [], incomplete: true };
 
 function lineAround(file: SourceFile, offset: number): string {
@@ -83,6 +85,17 @@ export class Library {
     return this.#modules.get(folder);
   }
 
+  /** Standard input as a module of one file, if it looks like one. */
+  piped(path: string): Module | undefined {
+    const file = this.#workspace.read(path);
+    if (file === undefined || !OPENS_BLOCK.test(file.text)) return undefined;
+    return this.#assemble(
+      posix.dirname(path),
+      [],
+      [{ name: "", file, body: this.parse(file, "configuration") }],
+    );
+  }
+
   #read(folder: string): Module | undefined {
     const all = this.#workspace.list(folder) ?? [];
     const listed = all.filter(isConfiguration);
@@ -96,8 +109,14 @@ export class Library {
       if (file !== undefined) files.push({ name, file, body: this.parse(file, "configuration") });
     }
     if (files.length === 0) return undefined;
-    const module = assemble(folder, all, files);
-    module.incomplete ||= files.length < names.length || module.repeated.length > 0;
+    const module = this.#assemble(folder, all, files);
+    module.incomplete ||= files.length < names.length;
+    return module;
+  }
+
+  #assemble(folder: string, names: readonly string[], files: readonly ModuleFile[]): Module {
+    const module = assemble(folder, names, files);
+    module.incomplete ||= module.repeated.length > 0;
     for (const block of module.repeated)
       this.#workspace.note(
         headerOf(block),

@@ -111,3 +111,11 @@ resource "aws_s3_bucket" "x" { bucket = "logs-\${var.x}" }`);
   expect(matches("arn:aws:iam::*:role/ci", arnOf("aws_iam_role.x"))).not.toBe(false);
   expect(matches("arn:aws:s3:::*/*", arnOf("aws_s3_bucket.x"))).toBe(false);
 });
+
+test("a name that depends on a condition keeps what its cases share", () => {
+  const role =
+    'resource "aws_iam_role" "x" { name = terraform.workspace == "a" ? "billing-dev-api" : "billing-prod-api" }';
+  expect(evaluated(role + probe("aws_iam_role.x.name")).read("probe.it", "value")).toBe(
+    "billing-‹aws_iam_role.x.name›-api",
+  );
+});

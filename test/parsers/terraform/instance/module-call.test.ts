@@ -93,3 +93,16 @@ locals { name = module.m.name }${probe("local.name")}`,
   const addresses = ["module.m.aws_iam_role.this", "a.first[1]", "a.apart"];
   expect(addresses.map((address) => one("probe.it").dependsOn?.(address))).toEqual([true, true, false]);
 });
+
+test("what a module calls sensitive is hidden where it is written", () => {
+  const { read, workspace } = evaluated({
+    "main.tf": `locals { token = "first" }\nmodule "m" {\nsource = "./m"\ntoken = local.token\n}${probe("[module.m.given, module.m.own]")}`,
+    "m/main.tf":
+      'variable "token" { sensitive = true }\noutput "given" { value = var.token }\noutput "own" {\nvalue = "second"\nsensitive = true\n}',
+  });
+  expect(read("probe.it", "value")).toEqual(["‹sensitive›", "‹sensitive›"]);
+  const hidden = [...workspace.concealed.values()]
+    .flat()
+    .map(({ file, start, end }) => file.text.slice(start, end));
+  expect(new Set(hidden)).toEqual(new Set(['"first"', '"second"']));
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { spanAt } from "../../../../src/value/access.ts";
+import { loadFiles } from "../../../support/index.ts";
 import { evaluated, place, probe } from "../evaluated.ts";
 
 test("an override file replaces arguments singly and blocks by type, and keeps its own places", () => {
@@ -78,4 +79,12 @@ test.each([
   const { workspace } = evaluated({ "main.tf": probe("1"), [name]: content });
   expect(workspace.skipped.get(`/repo/${name}`)).toMatch(reason);
   expect(workspace.unreadable.size).toBe(0);
+});
+
+test("standard input is a module", () => {
+  const { graph } = loadFiles(
+    { "README.md": "" },
+    { paths: ["-"], stdin: 'resource "aws_iam_role" "ci" {\n  name = "ci"\n}' },
+  );
+  expect(graph.facts("identity").map(({ name }) => name.literal)).toEqual(["ci"]);
 });
