@@ -7,6 +7,7 @@ import { hasType, identityRequester, outsider, serviceRequester } from "../iam/p
 import type { Requester } from "../iam/principals.ts";
 import type { Site } from "../source/site.ts";
 import { texts } from "../value/access.ts";
+import { optional } from "../value/choice.ts";
 import { equals } from "../value/compare.ts";
 import { show, text } from "../value/text.ts";
 import { not, open, or, some, suggested } from "../value/truth.ts";
@@ -50,7 +51,16 @@ function serviceCall({ principals }: ServiceCaller, { site }: RelationshipFact):
     action: "sts:AssumeRole",
     requester: serviceRequester(principals, site.region),
     context: contextOf(
-      { "aws:sourceaccount": site.account, "aws:principalisawsservice": text("true") },
+      {
+        "aws:sourceaccount": site.account,
+        "aws:principalisawsservice": text("true"),
+        // A service never has MFA; whether it says so or says nothing is not documented.
+        "aws:multifactorauthpresent": optional(
+          open("whether a service sends the MFA key", "service mfa"),
+          text("false"),
+        ),
+        "aws:multifactorauthage": NULL,
+      },
       presumed,
     ),
     policies: {},

@@ -4,6 +4,7 @@ import type { Truth } from "../value/truth.ts";
 import { conditionHolds } from "./conditions.ts";
 import type { Lookup } from "./context.ts";
 import type { Evaluation, Layer, Policies } from "./evaluate.ts";
+import { listed } from "./policy.ts";
 import type { Condition, Statement } from "./policy.ts";
 import { anyMatch, coversAction, coversRequester, coversResource } from "./statement.ts";
 import type { Request } from "./statement.ts";
@@ -29,6 +30,9 @@ function closeness(condition: Condition, actual: Lookup | undefined): number {
     ...condition.values.map(({ value }) => words(value.literal).filter((word) => sent.has(word)).length),
   );
 }
+
+export const isOnlyForSessions = ({ actions }: Statement): boolean =>
+  listed(actions).every(({ value }) => /^sts:(?:tagsession|set)/i.test(value.literal ?? ""));
 
 function nearestMiss(
   layer: Layer,
@@ -61,15 +65,19 @@ function nearestMiss(
   );
   if (miss !== undefined) return { layer, action, cause: "condition", ...miss };
   if (layer !== "resource") return { layer, action, cause: "no-allow", statement: undefined };
-  const [statement] = aimed;
+  const closest = allowing.find((candidate) => mayHold(coversAction(candidate, action)));
+  // A statement that is only about tagging sessions was never meant to let the caller in.
+  const statement = aimed.find(
+    (candidate) => closest === undefined || !action.startsWith("sts:Assume") || !isOnlyForSessions(candidate),
+  );
   if (statement !== undefined && !mayHold(coversAction(statement, action)))
     return { layer, action, cause: "action", statement };
-  const closest = allowing.find((candidate) => mayHold(coversAction(candidate, action))) ?? allowing[0];
+
   return {
     layer,
     action,
     cause: statement === undefined ? "principal" : "no-allow",
-    statement: statement ?? closest,
+    statement: statement ?? closest ?? allowing[0],
   };
 }
 

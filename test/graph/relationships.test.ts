@@ -74,6 +74,20 @@ test("resources that hand one role to one service share a finding", () => {
   ]);
 });
 
+test("a service cannot meet a demand for MFA", () => {
+  const trust = { ...LAMBDA, Condition: { Bool: { "aws:MultiFactorAuthPresent": "true" } } };
+  expect(found({ "stack.json": stack({ R: role(trust), Fn: lambda(arnOf("R")) }) })).toEqual([
+    "error service-not-trusted",
+  ]);
+});
+
+test("a statement for session tags alone does not take the blame for a missing principal", () => {
+  const trust = [{ ...LAMBDA, Action: "sts:TagSession" }, EC2];
+  expect(findings({ "stack.json": stack({ R: role(trust), Fn: lambda(arnOf("R")) }) })[0]?.help).toContain(
+    "add Service lambda",
+  );
+});
+
 describe("a join by name across stacks", () => {
   const files = {
     "a/roles.json": stack({ R: role(EC2, { RoleName: "resize" }) }),

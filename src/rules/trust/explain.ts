@@ -4,6 +4,7 @@ import type { Failure } from "../../graph/relationships.ts";
 import { parseIamArn } from "../../iam/arn.ts";
 import { listed } from "../../iam/policy.ts";
 import type { Statement } from "../../iam/policy.ts";
+import { isOnlyForSessions } from "../../iam/refusal.ts";
 import type { Refusal } from "../../iam/refusal.ts";
 import { texts } from "../../value/access.ts";
 import { isUnlikely } from "../../value/decide.ts";
@@ -150,7 +151,7 @@ function explainCondition(
 
 function principalsLabel(statement: Statement | undefined, { role }: Failure): Label {
   const ids = (role.trust?.statements ?? [])
-    .filter(({ allows }) => allows !== false)
+    .filter((each) => each.allows !== false && !isOnlyForSessions(each))
     .flatMap(({ principals }) => listed(principals))
     .map(({ guard, value }) => ({ guard, value: value.id }));
   const own = listed(statement?.principals ?? []);
