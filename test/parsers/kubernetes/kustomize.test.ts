@@ -144,3 +144,14 @@ test("Argo CD's destination does not settle the namespace of a remote base", () 
   };
   expect(tokenUses({ ...files, "argo.yaml": argo({ path: "app" }) })).toEqual(["‹namespace›:api api"]);
 });
+
+test("a name that patchesJson6902 replaces is forgotten", () => {
+  const patch = (path: string, value: string) => [
+    {
+      target: { kind: "ServiceAccount", name: "api" },
+      patch: JSON.stringify([{ op: "replace", path, value }]),
+    },
+  ];
+  const patchesJson6902 = [...patch("/metadata/name", "web"), ...patch("/metadata/namespace", "other")];
+  expect(tokenUses(overlay({ patchesJson6902 }))).toEqual(["shop:web api"]);
+});

@@ -33,6 +33,8 @@ export interface Scope {
   readonly wanted: Wanted;
   /** A file that the kustomization names. From then on it is no manifest by itself. */
   readonly claim: (reference: Value | undefined) => SourceFile | undefined;
+  /** Under `patchesJson6902`, Kustomize does not remember what a renamed object was called. */
+  readonly forgetsNames?: boolean;
 }
 
 export function joined(bundles: readonly Bundle[]): Bundle {

@@ -66,7 +66,10 @@ function namedBy(target: Value, { wanted }: Scope): Manifest[] {
 
 function applyToTarget(bundle: Bundle, entry: Value, read: () => readonly Value[], scope: Scope): Bundle {
   const target = get(entry, "target") ?? entry;
-  const picks = new Map(bundle.manifests.map((manifest) => [manifest, selects(target, manifest)]));
+  // A patch's target knows an object by its first name or its present one, and by none in between.
+  const picks = new Map(
+    bundle.manifests.map((each) => [each, selects(target, { ...each, earlier: each.earlier.slice(0, 1) })]),
+  );
   if ([...picks.values()].every((pick) => pick === false)) {
     const declared = namedBy(target, scope).flatMap((named) => declaredBy(named, bundle.unread) ?? []);
     if (declared.length === 0) return bundle;
@@ -74,10 +77,11 @@ function applyToTarget(bundle: Bundle, entry: Value, read: () => readonly Value[
   }
   const patches = read();
   const renames = toTruth(get(entry, "options", "allowNameChange")) === true;
-  const apply = (manifest: Manifest, patch: Value): Manifest[] =>
-    patch.kind === "list"
-      ? [edited(manifest, (body) => applyJsonPatch(body, patch), mayRename(patch))]
-      : merged(manifest, patch, renames);
+  const apply = (manifest: Manifest, patch: Value): Manifest[] => {
+    if (patch.kind !== "list") return merged(manifest, patch, renames);
+    const result = edited(manifest, (body) => applyJsonPatch(body, patch), mayRename(patch));
+    return [scope.forgetsNames === true ? { ...result, earlier: manifest.earlier } : result];
+  };
   const manifests = [...picks].flatMap(([manifest, pick]) => {
     if (pick === undefined) return [assuming(manifest, leftAlone(entry))];
     return pick

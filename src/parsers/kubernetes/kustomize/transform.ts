@@ -79,7 +79,7 @@ export function transform(gathered: Bundle, kustomization: Value, scope: Scope):
     bundle = withMetadata(bundle, "labels", value);
   bundle = withMetadata(bundle, "labels", field("commonLabels"));
   bundle = withMetadata(bundle, "annotations", field("commonAnnotations"));
-  bundle = applyPatches(bundle, field("patchesJson6902"), scope);
+  bundle = applyPatches(bundle, field("patchesJson6902"), { ...scope, forgetsNames: true });
   bundle = applyReplacements(bundle, field("replacements"), scope);
   for (const { value } of elements(field("transformers"))) bundle = applyTransformer(bundle, value, scope);
   return withAccountReferences(bundle);
