@@ -1,5 +1,6 @@
 import {
   buildArn,
+  CLUSTER_ISSUER_SHAPE,
   generatedName,
   iamArn,
   lookedUpPath,
@@ -15,16 +16,13 @@ import { amend } from "../../../value/marks.ts";
 import { concat, template, text, withoutPrefix } from "../../../value/text.ts";
 import type { Part } from "../../../value/text.ts";
 import { hole, identityOf, list, NULL, unknown } from "../../../value/value.ts";
-import type { Shape, Text, Value } from "../../../value/value.ts";
+import type { Text, Value } from "../../../value/value.ts";
 import { argument, holeFor, iamNameOf, nameOf, shaped } from "./subject.ts";
 import type { Subject } from "./subject.ts";
 
 type Compute = (subject: Subject) => Value;
 type Attributes = Readonly<Record<string, Compute>>;
 type Name = (subject: Subject) => Text;
-
-/** An issuer has no colon, so `‹issuer›:sub` is never another issuer's `:aud`. */
-const ISSUER_SHAPE: Shape = { alphabet: /[\w./-]/, min: 1 };
 
 const generated: Name = ({ deployment, address }) => concat([generatedName(`${deployment}:${address}`)]);
 const given =
@@ -65,7 +63,7 @@ function cluster(name: Name): Attributes {
   const arn: Name = (subject) => regional(subject, "eks", "cluster/", name(subject));
   const identity: Compute = (subject) => {
     // A look-up may find any cluster, while two that are created are certainly two.
-    const shape = { ...ISSUER_SHAPE, generated: !subject.type.startsWith("data.") };
+    const shape = { ...CLUSTER_ISSUER_SHAPE, generated: !subject.type.startsWith("data.") };
     const issuer = hole(`${subject.address}'s issuer`, `issuer:${identityOf(arn(subject))}`, shape);
     const oidc = record({ issuer: referring(subject, "issuer", template`https://${issuer}`) });
     return list([record({ oidc: list([oidc]) })]);
@@ -88,6 +86,9 @@ const BUCKET: Attributes = {
   id: bucketName,
   arn: (subject) => buildArn("s3", "", "", bucketName(subject)),
 };
+
+const queueUrl: Name = (subject) =>
+  template`https://sqs.${subject.region}.${URL_SUFFIX}/${subject.account}/${nameOf(subject)}`;
 
 const secretArn: Name = (subject) =>
   asText(get(subject.attributes, "arn")) ??
@@ -154,7 +155,12 @@ const samlArn: Name = (subject) => iamArn("saml-provider", subject.account, argu
 /** Resources that a data source of the same type finds by the same argument. */
 const FOUND_BY_NAME: Readonly<Record<string, Attributes>> = {
   aws_s3_bucket: BUCKET,
-  aws_sqs_queue: { name: nameOf, arn: (subject) => regional(subject, "sqs", nameOf(subject)) },
+  aws_sqs_queue: {
+    name: nameOf,
+    id: queueUrl,
+    url: queueUrl,
+    arn: (subject) => regional(subject, "sqs", nameOf(subject)),
+  },
   aws_sns_topic: named("sns", "", "name", "arn"),
   aws_lambda_function: {
     ...named("lambda", "function:", "function_name"),

@@ -1,6 +1,6 @@
 import { parseJson } from "../../../source/json.ts";
-import { asText, elements, entryOf, get, isSet } from "../../../value/access.ts";
-import { mapChoice, optional } from "../../../value/choice.ts";
+import { asText, elements, entryOf, get, isSet, texts } from "../../../value/access.ts";
+import { branch, mapChoice, optional, optionsOf } from "../../../value/choice.ts";
 import { equals } from "../../../value/compare.ts";
 import { groupBy } from "../../../value/group.ts";
 import { marked } from "../../../value/marks.ts";
@@ -10,6 +10,7 @@ import { and, any, not, open, some } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { dict, identityOf, list, NULL } from "../../../value/value.ts";
 import type { Dict, Entry, Single, Text, Value } from "../../../value/value.ts";
+import { presence } from "../expression/members.ts";
 
 type Statements = Guarded<Single>[];
 
@@ -22,13 +23,22 @@ function withVariables(value: Value): Value {
   });
 }
 
+/** Terraform 0.11 writes brackets round an interpolated list, and means its items. */
+function flattened(item: Value): Value[] {
+  if (optionsOf(item).every(({ value }) => value.kind !== "list")) return [item];
+  return elements(item).map(({ guard, value }) => optional(guard, value));
+}
+
 /** Nulls and repeats go, and a list of one string becomes that string, as the provider writes them. */
 function compact(value: Value): Value {
+  if (value.kind === "choice") return mapChoice(value, compact);
   if (value.kind !== "list") return value;
   const seen = new Set<string>();
-  const items = value.items.filter((item) =>
-    item.kind === "text" ? seen.size < seen.add(identityOf(item)).size : item.kind !== "null",
-  );
+  const items = value.items
+    .flatMap(flattened)
+    .filter((item) =>
+      item.kind === "text" ? seen.size < seen.add(identityOf(item)).size : item.kind !== "null",
+    );
   const [only] = items;
   const isOne = items.length === 1 && value.open === undefined && value.assumes === undefined;
   return isOne && only?.kind === "text" ? only : { ...value, items, set: undefined };
@@ -88,26 +98,33 @@ function joined(members: readonly [Member, ...Member[]], name: string): Entry {
   return { key, value: optional(anyOf(members), compact(value)), span };
 }
 
+/** The type `*` with the identifier `*` is the bare wildcard, which takes in any other principal. */
+const isEveryone = ({ key, value }: Entry): boolean =>
+  key.literal === "*" &&
+  texts(value).some((id) => id.value.literal === "*" || id.value.literal === undefined);
+
 function principals(key: string, statement: Dict, name: string): Entry[] {
   const blocks = elements(get(statement, name));
-  const span = blocks[0]?.value.span;
   const groups = byKey(blocks, "type");
   const entries = groups.map((members) => joined(members, "identifiers"));
-  const [first] = entries;
-  if (first === undefined) return [];
-  const isEveryone = entries.length === 1 && first.key.literal === "*";
-  // The type `*` stands for the bare wildcard, which beside other types is spelt `AWS`.
-  const typed = entries.map((one) =>
-    one.key.literal === "*" ? { ...one, key: text("AWS", one.key.span) } : one,
+  if (entries.length === 0) return [];
+  const span = blocks[0]?.value.span;
+  const everyone = entries.find(isEveryone);
+  const typed = dict(
+    entries.filter((one) => one !== everyone),
+    span,
   );
-  const value = isEveryone ? first.value : dict(typed, span);
-  return [
-    {
-      key: text(key, span),
-      value: optional(anyOf(groups.flat()), value),
-      span: entries.length === 1 ? first.span : span,
-    },
-  ];
+  const bare = presence(everyone?.value ?? optional(false, NULL));
+  const value = optional(
+    anyOf(groups.flat()),
+    branch(
+      bare.guard,
+      () => bare.value,
+      () => typed,
+      span,
+    ),
+  );
+  return [{ key: text(key, span), value, span: entries.length === 1 ? entries[0]?.span : span }];
 }
 
 function conditions(statement: Dict): Entry[] {

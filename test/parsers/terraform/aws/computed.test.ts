@@ -67,6 +67,11 @@ test.each([
     "data.aws_iam_policy.x.arn",
     "arn:aws:iam::111122223333:policy/‹path›ours",
   ],
+  [
+    'resource "aws_sqs_queue" "x" { name = "jobs" }',
+    "aws_sqs_queue.x.id",
+    "https://sqs.eu-west-1.amazonaws.com/111122223333/jobs",
+  ],
   ['data "aws_region" "x" {}', "data.aws_region.x.name", "eu-west-1"],
   [
     'data "aws_service_principal" "x" { service_name = "s3" }',

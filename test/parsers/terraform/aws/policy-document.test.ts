@@ -85,3 +85,15 @@ test("reads Terraform 0.11's blocks written as attributes", () => {
     }),
   );
 });
+
+test("the type * with another identifier stays as it is written", () => {
+  const body = 'statement {\nprincipals {\ntype = "*"\nidentifiers = ["111122223333"]\n}\n}';
+  expect(documentOf(body)).toEqual(withStatements({ Effect: "Allow", Principal: { "*": "111122223333" } }));
+});
+
+test("brackets round an interpolated list mean its items", () => {
+  const body = 'statement { actions = ["${local.reads}", "s3:PutObject"] }';
+  expect(documentOf(body, 'locals { reads = ["s3:GetObject"] }')).toEqual(
+    withStatements({ Effect: "Allow", Action: ["s3:GetObject", "s3:PutObject"] }),
+  );
+});
