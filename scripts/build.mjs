@@ -19,7 +19,7 @@ const shared = {
   mainFields: ["module", "main"],
   define: { "import.meta.dirname": "__dirname" },
   supported: { "dynamic-import": false },
-  minifyWhitespace: true,
+  minify: true,
   lineLimit: 500,
   legalComments: "none",
   logLevel: "warning",

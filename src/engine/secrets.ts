@@ -1,3 +1,5 @@
+import type { RelationshipFact } from "../graph/facts/relationship.ts";
+import { relationships } from "../graph/relationships.ts";
 import type { Policy } from "../iam/policy.ts";
 import { texts } from "../value/access.ts";
 import { append } from "../value/group.ts";
@@ -35,6 +37,16 @@ function policiesOf({ graph }: Run): Set<Policy> {
   return new Set(policies.filter((policy) => policy !== undefined));
 }
 
+/** The graph derives some calls itself, such as the hops of a chain. */
+function callsOf({ graph }: Run): readonly RelationshipFact[] {
+  try {
+    return [...graph.facts("relationship"), ...relationships(graph).map(({ fact }) => fact)];
+  } catch {
+    // The rules met the same failure, and reported it in place of any finding on those calls.
+    return graph.facts("relationship");
+  }
+}
+
 /** Every ExternalId and sensitive value that the run met. Each may be written far from where it is used. */
 export function secretsOf(run: Run): Secrets {
   const spans = new Map([...run.workspace.concealed].map(([path, concealed]) => [path, [...concealed]]));
@@ -57,7 +69,7 @@ export function secretsOf(run: Run): Secrets {
     }
   }
   for (const { name } of run.graph.facts("identity")) hide(texts(name));
-  for (const { role, externalId } of run.graph.facts("relationship")) {
+  for (const { role, externalId } of callsOf(run)) {
     hide(texts(role));
     hide(texts(externalId), true);
   }

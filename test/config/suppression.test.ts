@@ -48,7 +48,9 @@ describe("comments", () => {
   });
 
   test("text in a string is no comment", () => {
-    expect(rulesIn(broken("iam/main.tf", 9, { above: `      Sid = lower("# ${IGNORE}") == "" ? "a" : "b"` }))).toEqual([RULE]);
+    expect(
+      rulesIn(broken("iam/main.tf", 9, { above: `      Sid = lower("# ${IGNORE}") == "" ? "a" : "b"` })),
+    ).toEqual([RULE]);
   });
 
   test("one block's comment does not reach the next", () => {

@@ -1,6 +1,7 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { formats } from "../../src/report/formats.ts";
-import { judgeFiles } from "../support/index.ts";
+import { filesIn, judgeFiles } from "../support/index.ts";
 import type { Files } from "../support/index.ts";
 import { irsaRole, policyTemplate, serviceAccount } from "../support/samples.ts";
 
@@ -150,6 +151,11 @@ resource "aws_iam_user" "u" { name = "u" }
   ])("%s", ([, files]) => {
     for (const output of Object.values(outputsOf(files))) expect(output).not.toContain(SECRET);
   });
+});
+
+test("no format shows the ExternalId that a sensitive trust policy refuses", () => {
+  const files = filesIn(join(import.meta.dirname, "../../fixtures/trust/plan-sensitive-external-id/bad"));
+  for (const output of Object.values(outputsOf(files))) expect(output).not.toContain("example-tenant");
 });
 
 test("a sensitive policy does not hide its ordinary words elsewhere", () => {

@@ -114,7 +114,7 @@ function explainCondition(
   const span =
     (condition.values.length === 1 ? condition.values[0]?.value.span : undefined) ?? condition.span;
   const isAbsent = actual === undefined || actual.values.length === 0 || isUnlikely(actual.present);
-  if (key.toLowerCase() === "sts:externalid") {
+  if (condition.key.literal?.toLowerCase() === "sts:externalid") {
     return {
       here: isAbsent ? "the call sends no ExternalId" : "the call sends another ExternalId",
       there: { span, message: "the policy requires this ExternalId" },
