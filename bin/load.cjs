@@ -11,7 +11,7 @@ const cache = `${bundle}.cache`;
  * V8 ignores a cache made by another version.
  */
 function load() {
-  const script = new Script(`(function (require, __dirname) {${readFileSync(bundle, "utf8")}\n})`, {
+  const script = new Script(readFileSync(bundle, "latin1"), {
     filename: bundle,
     cachedData: existsSync(cache) ? readFileSync(cache) : undefined,
   });

@@ -78,6 +78,15 @@ const main = await build({
 });
 const lazy = await build({ ...shared, entryPoints: chunks, minify: true });
 writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices([main, lazy]));
+
+// bin/load.cjs takes the command as one function in ASCII, which V8 holds at one byte a character.
+// esbuild escapes all but regular expressions and tagged templates.
+const command = join(dist, "cli.cjs");
+const ascii = readFileSync(command, "utf8").replaceAll(
+  /[^\0-\x7F]/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+writeFileSync(command, `(function (require, __dirname) {${ascii}\n})\n`);
 spawnSync(process.execPath, ["run.cjs"], {
   cwd: join(root, "scripts", "warm-up"),
   stdio: ["ignore", "ignore", "inherit"],

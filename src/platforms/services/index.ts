@@ -6,18 +6,21 @@ import { lambdaPermissions } from "./lambda-permissions.ts";
 import { policySlots, readPolicies } from "./policies.ts";
 import { readRoles, roleSlots } from "./roles.ts";
 
-const readers: readonly (readonly [string, Reader])[] = [
-  ...roleSlots.map((slot): [string, Reader] => [slot.type, (resource) => readRoles(resource, slot)]),
-  ...policySlots.map((slot): [string, Reader] => [
-    slot.type,
-    (resource, around) => readPolicies(resource, slot, around),
-  ]),
-  ...[lambdaEdge, lambdaPermissions, identityPools].flatMap((platform) => Object.entries(platform)),
+const rolesByType = groupBy(roleSlots, ({ type }) => type);
+const policiesByType = groupBy(policySlots, ({ type }) => type);
+const special: readonly Platform[] = [lambdaEdge, lambdaPermissions, identityPools];
+
+const read: Reader = (resource, around) => [
+  ...(rolesByType.get(resource.type) ?? []).flatMap((slot) => readRoles(resource, slot)),
+  ...(policiesByType.get(resource.type) ?? []).flatMap((slot) => [...readPolicies(resource, slot, around)]),
+  ...special.flatMap((platform) => [...(platform[resource.type]?.(resource, around) ?? [])]),
 ];
 
+// One reader serves every type, since a closure for each of the many hundreds slows every start.
 export const services: Platform = Object.fromEntries(
-  [...groupBy(readers, ([type]) => type)].map(([type, group]): [string, Reader] => [
-    type,
-    (resource, around) => group.flatMap(([, read]) => [...read(resource, around)]),
-  ]),
+  [
+    ...rolesByType.keys(),
+    ...policiesByType.keys(),
+    ...special.flatMap((platform) => Object.keys(platform)),
+  ].map((type) => [type, read]),
 );
