@@ -1,4 +1,4 @@
-// Writes what the docs take from the code: rule examples, the index of rules, the help, and the config's schema.
+// Writes what the docs take from the code: rule examples, the index of rules, the help, the limits and the config's schema.
 // With --check it writes nothing, and lists the files that are out of date.
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -75,25 +75,46 @@ function ruleIndex() {
   return ["| Rule | Highest level | Reports |", "|---|---|---|", ...rows].join("\n");
 }
 
+/** The exports of a source file. */
+function exportsOf(path) {
+  const outfile = join(scratch, `${basename(path)}.cjs`);
+  buildSync({ entryPoints: [join(root, path)], outfile, bundle: true, platform: "node" });
+  return createRequire(import.meta.url)(outfile);
+}
+
+function limitTable() {
+  const path = "src/value/limits.ts";
+  const { limits } = exportsOf(path);
+  const rows = [
+    ...readFileSync(join(root, path), "utf8").matchAll(/^ {2}\/\*\*([^]*?)\*\/\n {2}(\w+):/gm),
+  ].map(([, words, name]) => {
+    const value = name.endsWith("Bytes")
+      ? `${limits[name] / 2 ** 20} MiB`
+      : limits[name].toLocaleString("en-US");
+    return `| ${words.replaceAll(/\s*\n\s*\*?/g, "").trim()} | ${value} |`;
+  });
+  return ["| What is counted | Limit |", "|---|---|", ...rows].join("\n");
+}
+
 /** What follows a marker such as `<!-- example: fixtures/GROUP/CASE -->`. */
 const blocks = {
   example: (folder, page) => example(basename(page, ".md"), folder),
   output: (folder) => fenced("text", iamLint(copyOf(folder))),
   help: () => fenced("text", iamLint(scratch, "--help")),
   rules: ruleIndex,
+  limits: limitTable,
 };
 
 function filled(page) {
-  const marked = /^(<!-- (example|output|help|rules)(?:: (\S+))? -->)(?:\n(?:(?!<!-- ).*\n)*<!-- end -->)?/gm;
+  const marked =
+    /^(<!-- (example|output|help|rules|limits)(?:: (\S+))? -->)(?:\n(?:(?!<!-- ).*\n)*<!-- end -->)?/gm;
   return readFileSync(join(root, page), "utf8").replaceAll(marked, (_, marker, kind, argument) =>
     [marker, blocks[kind](argument, page), END].join("\n\n"),
   );
 }
 
 function configSchema() {
-  const outfile = join(scratch, "schema.cjs");
-  buildSync({ entryPoints: [join(root, "src/config/schema.ts")], outfile, bundle: true, platform: "node" });
-  const schema = toJsonSchema(createRequire(import.meta.url)(outfile).configSchema);
+  const schema = toJsonSchema(exportsOf("src/config/schema.ts").configSchema);
   // The config takes these unquoted too, which an editor sees as numbers.
   const { accounts, deployments, kubernetesVersion } = schema.properties;
   for (const scalar of [

@@ -3,11 +3,13 @@ import type { Accepted } from "../config/baseline.ts";
 import { relativeTo } from "../source/paths.ts";
 import { groupBy } from "../value/group.ts";
 import { isAtLeast } from "./check.ts";
-import { digest } from "./fingerprint.ts";
+import { digest, identityOf } from "./fingerprint.ts";
 import type { Identified } from "./fingerprint.ts";
 import type { Run } from "./run.ts";
 
-export function toAccepted(run: Run, { rule, level, sites: [main], at, identity }: Identified): Accepted {
+export function toAccepted(run: Run, found: Identified): Accepted {
+  const { rule, level, sites, at } = found;
+  const [main] = sites;
   const { file, start, end } = main.span;
   const written = run.workspace.isWhollyConcealed(file) ? "" : file.text.slice(start, end);
   return {
@@ -15,7 +17,7 @@ export function toAccepted(run: Run, { rule, level, sites: [main], at, identity 
     rule: rule.name,
     level,
     address: main.address,
-    fingerprint: identity,
+    fingerprint: identityOf(found),
     content: digest([written.replaceAll(/(?:^|\s)(?:#|\/\/).*|\s/g, "")]).slice(0, 8),
   };
 }

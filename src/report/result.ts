@@ -1,4 +1,5 @@
 import type { Placed } from "../engine/check.ts";
+import { fingerprintOf } from "../engine/fingerprint.ts";
 import type { Identified } from "../engine/fingerprint.ts";
 import type { Outcome } from "../engine/lint.ts";
 import type { Level } from "../rules/rule.ts";
@@ -44,7 +45,7 @@ export function toFinding(from: string, found: Identified): Finding {
     level: found.level,
     message: found.message,
     help: found.help,
-    fingerprint: found.fingerprint,
+    fingerprint: fingerprintOf(found),
     ...locate(from, found.at.span),
     label: found.at.message,
     addresses: [...new Set(found.sites.map(({ address }) => address))],
