@@ -1,4 +1,4 @@
-import { buildArn, generatedName, iamArn } from "../../iam/arn.ts";
+import { CLUSTER_ISSUER_SHAPE, buildArn, generatedName, iamArn } from "../../iam/arn.ts";
 import type { Site } from "../../source/site.ts";
 import { asText, get } from "../../value/access.ts";
 import { concat, template, text, withoutPrefix } from "../../value/text.ts";
@@ -68,7 +68,7 @@ const NAMINGS: Readonly<Record<string, Naming>> = {
   "AWS::CodeBuild::Project": { service: "codebuild", prefix: "project/", name: "Name" },
 };
 
-const ISSUER_SHAPE: Shape = { alphabet: /[\w./-]/, min: 1, generated: true };
+const ISSUER_SHAPE: Shape = { ...CLUSTER_ISSUER_SHAPE, generated: true };
 
 export interface Named extends Site {
   readonly type: string;

@@ -9,6 +9,7 @@ import { matches } from "../../value/compare.ts";
 import { show, split } from "../../value/text.ts";
 import { and, anyOf, not, some } from "../../value/truth.ts";
 import type { Truth } from "../../value/truth.ts";
+import type { Text } from "../../value/value.ts";
 import type { Rule } from "../rule.ts";
 import { appliesTo, isWellDescribed } from "./analysis/applicability.ts";
 import { hasBlankDefault, inspect, isWhole } from "./analysis/inspect.ts";
@@ -41,10 +42,11 @@ function mismatch(pattern: string, where: StatementInUse): Diagnosis | undefined
   if (first === undefined || (where.use === "resource" && first.service !== fact.on?.service))
     return undefined;
   const isRefused = isOn(where, "s3");
-  const applies = anyOf(actions, (action) => reaches(statement, action));
-  if (applies === true || !(isRefused || actions.every(isWellDescribed))) return undefined;
+  if (!isRefused && !actions.every(isWellDescribed)) return undefined;
   // Beside other actions, a wildcard is a catch-all that need not reach anything.
   if (!isRefused && pattern.includes("*") && listed(statement.actions).length > 1) return undefined;
+  const applies = anyOf(actions, (action) => reaches(statement, action));
+  if (applies === true) return undefined;
   // A surplus action costs nothing where another statement does the job.
   const isCovered = (other: Statement): boolean =>
     other !== statement &&
@@ -66,6 +68,8 @@ function mismatch(pattern: string, where: StatementInUse): Diagnosis | undefined
   };
 }
 
+const afterPartition = (arn: Text): Text => split(arn, ":", 3)[2] ?? arn;
+
 /** A resource's policy speaks only for that resource. */
 function otherResources(where: StatementInUse): Flaw[] {
   const own = where.fact.on?.arn;
@@ -74,7 +78,10 @@ function otherResources(where: StatementInUse): Flaw[] {
   const resources = listed(where.statement.resources);
   const isOwn = resources.map(({ value }) => {
     const filled = expandVariables(value, () => undefined).value;
-    return matches(isBucket ? (split(filled, "/", 2)[0] ?? filled) : filled, own);
+    const [named = filled] = isBucket ? split(filled, "/", 2) : [];
+    return parseArn(named) === undefined
+      ? matches(named, own)
+      : matches(afterPartition(named), afterPartition(own));
   });
   return resources.map(({ guard, value }, index) => ({
     says: `names ${show(value)}, but is the policy of ${show(own)}`,
@@ -94,13 +101,14 @@ function mismatches(where: StatementInUse): Flaw[] {
     ({ guard, value }) =>
       hasBlankDefault(value) || (guard === true && value.literal?.startsWith("arn:") === false),
   );
-  if (use === "trust" || resources.length === 0 || isOpen) return [];
+  // API Gateway expands a short form of its own.
+  if (use === "trust" || isOn(where, "execute-api") || resources.length === 0 || isOpen) return [];
   const flaws = [
     ...otherResources(where),
     ...inspect(listed(statement.actions), (pattern) => mismatch(pattern, where)),
   ];
   const present = anyOf(resources, ({ guard }) => guard);
-  return standing(where, resourceFlaws(where)).length > 0
+  return flaws.length === 0 || standing(where, resourceFlaws(where)).length > 0
     ? []
     : flaws.map((flaw) => ({ ...flaw, guard: and(present, flaw.guard ?? true) }));
 }

@@ -7,7 +7,7 @@ import { HOLE_MARK, outline, show } from "../../value/text.ts";
 import { all, any, every, some } from "../../value/truth.ts";
 import type { Truth } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
-import { isWritten } from "../policies/analysis/inspect.ts";
+import { isNameOfResource, isWritten } from "../policies/analysis/inspect.ts";
 import { lostKeys } from "../policies/analysis/lost-keys.ts";
 import { admitsStrangers, isUnopposed } from "../policies/analysis/openness.ts";
 import { eachStatement, standing } from "../policies/flaw.ts";
@@ -86,7 +86,8 @@ function flawAt(reach: Wide, where: StatementInUse, provider: Text, host: Text, 
 
 /** A provider of which nothing is known must be that of the issuer whose claims the statement requires. */
 function hostOf(provider: Text, { conditions }: Statement): Text | undefined {
-  const host = issuerOf(provider);
+  // An issuer in its provider's place admits nobody, which invalid-trust-policy reports.
+  const host = isNameOfResource(provider) ? undefined : issuerOf(provider);
   if (host === undefined || outline(host) !== HOLE_MARK || issuerFor(host, []) !== undefined) return host;
   const required = conditions.find(
     ({ guard, value }) =>

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { managedPolicy, managedPolicyNames } from "../../../src/iam/catalogue.ts";
+import { lintFiles } from "../../support/index.ts";
 import {
   ACCOUNT,
   document,
@@ -102,6 +103,19 @@ describe("resource-mismatch", () => {
       expect(verdict(inBucketPolicy(change))).toBe("error resource-mismatch");
     },
   );
+
+  test("a bucket's ARN is still one when it rests on a default", () => {
+    const source = `variable "more" { default = [] }
+    resource "aws_s3_bucket" "logs" { bucket = "logs" }
+    resource "aws_iam_policy" "list" {
+      policy = jsonencode({ Version = "2012-10-17", Statement = { Effect = "Allow", Action = "s3:ListBucket", Resource = sort(concat([aws_s3_bucket.logs.arn], var.more)) } })
+    }`;
+    expect(lintFiles({ "main.tf": source }).findings).toEqual([]);
+  });
+
+  test("a bucket is itself in any partition", () => {
+    expect(inBucketPolicy({ Resource: "arn:aws-test:s3:::reports/*" })).toEqual([]);
+  });
 
   test("a bucket's ARN is not an object's, whatever its name; a parameter may be either", () => {
     const reading = (Resource) =>

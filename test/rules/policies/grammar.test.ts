@@ -51,6 +51,7 @@ describe("invalid-policy", () => {
     ["error", { Action: "*:List*" }],
     ["error", { Action: [{ s3: "GetObject" }] }],
     ["error", { Resource: "reports" }],
+    ["error", { Resource: [["arn:aws:s3:::reports/*"]] }],
     ["error", { Resource: "aws:arn:s3:::reports/*" }],
     ["error", { Resource: "arn:aws:s3::reports/*" }],
     ["error", { Resource: "arn:s3:::reports/*" }],

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { lintFiles } from "../../support/index.ts";
 import { ACCOUNT, document, inTrustPolicy, lintStack, role, verdict } from "../../support/policies.ts";
 
 const GITHUB = "token.actions.githubusercontent.com";
@@ -82,6 +83,10 @@ describe("invalid-trust-policy", () => {
     federated(EKS, RUNNER),
   ])("passes %j", (change) => {
     expect(inTrustPolicy(change)).toEqual([]);
+  });
+
+  test("an effect in lower case is no error", () => {
+    expect(verdict(inTrustPolicy({ Effect: "allow" }))).toBe("warning invalid-trust-policy");
   });
 
   test("a statement for session tags completes another", () => {
@@ -168,6 +173,19 @@ describe("oidc-subject-too-broad", () => {
     expect(verdict(lintStack({ Role }, { Parameters: { Provider: { Type: "String" } } }))).toBe(
       "error oidc-subject-too-broad",
     );
+  });
+
+  test("knows a cluster's issuer without knowing its host", () => {
+    const trusting = (principal) => {
+      const source = `data "aws_eks_cluster" "main" { name = "main" }
+      resource "aws_iam_openid_connect_provider" "eks" { url = data.aws_eks_cluster.main.identity[0].oidc[0].issuer }
+      resource "aws_iam_role" "app" {
+        assume_role_policy = jsonencode({ Statement = { Effect = "Allow", Action = "sts:AssumeRoleWithWebIdentity", Principal = { Federated = ${principal} } } })
+      }`;
+      return verdict(lintFiles({ "main.tf": source }).findings);
+    };
+    expect(trusting("aws_iam_openid_connect_provider.eks.arn")).toBe("warning oidc-subject-too-broad");
+    expect(trusting("aws_iam_openid_connect_provider.eks.url")).toBe("warning invalid-trust-policy");
   });
 
   test("Cognito needs its pool", () => {

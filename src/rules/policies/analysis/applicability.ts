@@ -3,6 +3,7 @@ import { ACCOUNT_SHAPE, parseArn } from "../../../iam/arn.ts";
 import type { Action } from "../../../iam/catalogue.ts";
 import { expandVariables } from "../../../iam/context.ts";
 import { matches } from "../../../value/compare.ts";
+import { isUnlikely } from "../../../value/decide.ts";
 import { concat, fromPieces, outline } from "../../../value/text.ts";
 import { anyOf } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
@@ -37,21 +38,38 @@ function exampleOf(pattern: string): Text {
   return example;
 }
 
-const serviceOf = (pattern: string): string | undefined => /^arn:[^:]*:([\w-]+):/.exec(pattern)?.[1];
+/** An ARN's service, and its resource up to the first wildcard, hole or variable. */
+const HEAD = /^arn:[^:]*:([\w-]+):[^:*?$]*\*?:[^:*?$]*\*?:([^*?$\uFFFC]*)/;
+
+/** A quick test that spares most pairs the full match. A `*` in the region or account is taken to stay there. */
+function startsAlike(resource: Text, pattern: string): boolean {
+  const [, service, head = ""] = (resource.assumes === undefined && HEAD.exec(outline(resource))) || [];
+  const [, expectedService, expected = ""] = /^arn:[^:]*:([\w-]+):[^:]*:[^:]*:([^*$]*)/.exec(pattern) ?? [];
+  if (service === undefined || expectedService === undefined) return true;
+  return service === expectedService && (head.startsWith(expected) || expected.startsWith(head));
+}
 
 const NAME: Shape = { alphabet: /[^*?:]/ };
 const BUCKET_NAME: Shape = { alphabet: /[\w.-]/ };
 
 /** The unknown parts of a declared resource's own ARN are parts of its name, so they hold no path or wildcard. */
 function asPattern(resource: Text): Text {
-  if (resource.ref === undefined || !/^arn$/i.test(resource.ref.attribute) || parseArn(resource) === undefined) {
+  if (
+    resource.ref === undefined ||
+    !/^arn$/i.test(resource.ref.attribute) ||
+    parseArn(resource) === undefined
+  ) {
     return expandVariables(resource, () => undefined).value;
   }
-  const shape = /^(?:aws_s3_bucket|data\.aws_s3_bucket|AWS::S3::Bucket)$/.test(resource.ref.type) ? BUCKET_NAME : NAME;
+  const shape = /^(?:aws_s3_bucket|data\.aws_s3_bucket|AWS::S3::Bucket)$/.test(resource.ref.type)
+    ? BUCKET_NAME
+    : NAME;
   return fromPieces(
     resource.pieces.map((piece) => {
       if (isHole(piece)) return { ...piece, shape: piece.shape ?? shape };
-      return piece.assumes === undefined ? piece : hole("a suggested name", undefined, shape);
+      return piece.assumes === undefined || /[:/]/.test(piece.text)
+        ? piece
+        : hole("a suggested name", undefined, shape);
     }),
   );
 }
@@ -59,16 +77,17 @@ function asPattern(resource: Text): Text {
 const fits = new WeakMap<Text, Map<string, Truth>>();
 
 function fitsPattern(resource: Text, pattern: string): Truth {
-  const [written, expected] = [serviceOf(outline(resource)), serviceOf(pattern)];
-  if (written !== undefined && expected !== undefined && written !== expected) return false;
   const known = fits.get(resource) ?? new Map<string, Truth>();
-  const truth =
-    known.get(pattern) ?? matches(asPattern(resource), exampleOf(pattern));
-  fits.set(resource, known.set(pattern, truth));
+  let truth = known.get(pattern);
+  if (truth === undefined) {
+    truth = startsAlike(resource, pattern) && matches(asPattern(resource), exampleOf(pattern));
+    if (!isUnlikely(truth)) truth = true;
+    fits.set(resource, known.set(pattern, truth));
+  }
   return truth;
 }
 
-/** False if the action never acts on the resource. Otherwise open, since a pattern names no one resource. */
+/** Whether the action may act on the resource. */
 export function appliesTo(action: Action, resource: Text): Truth {
   if (resource.literal === "*") return true;
   const patterns = action.resourceTypes.flatMap(({ arnPatterns }) => arnPatterns);

@@ -1,4 +1,4 @@
-import { areAlternatives } from "../../../source/site.ts";
+import { areAlternatives, nameOf } from "../../../source/site.ts";
 import type { Site } from "../../../source/site.ts";
 import { equals } from "../../../value/compare.ts";
 import { decide } from "../../../value/decide.ts";
@@ -14,6 +14,8 @@ export function coexist(
   second: Site,
   guards: readonly [Truth, Truth] = [first.guard, second.guard],
 ): Truth {
+  // Two manifests of one Kubernetes object declare one thing.
+  if (first.deployment.kind === "manifests" && nameOf(first) === nameOf(second)) return false;
   if (first.deployment.id !== second.deployment.id) {
     // A plan or a state file shows again what some source declares.
     const mayRepeat = first.deployment.unquoted === true || second.deployment.unquoted === true;

@@ -4,12 +4,12 @@ import type { Policy } from "../../../iam/policy.ts";
 import { elements, get, isSet, spanAt, texts } from "../../../value/access.ts";
 import { optionsOf } from "../../../value/choice.ts";
 import { nearest } from "../../../value/nearest.ts";
-import { show } from "../../../value/text.ts";
+import { outline, show } from "../../../value/text.ts";
 import { and, anyOf, not, suggested } from "../../../value/truth.ts";
 import type { Dict } from "../../../value/value.ts";
 import { byProof, hasBlankDefault, inspect, isWhole } from "../analysis/inspect.ts";
 import type { Flaw } from "../flaw.ts";
-import { isCheckedByIam, isOn } from "./enforcement.ts";
+import { errorIf, isCheckedByIam, isOn } from "./enforcement.ts";
 
 const DOCUMENT_KEYS = ["Version", "Id", "Statement"];
 
@@ -109,6 +109,8 @@ function syntaxFlaws({ problems }: Policy): Flaw[] {
     .filter(({ value }) => !hasBlankDefault(value.text))
     .map(({ guard, value: { message, span, text } }) => ({
       when: suggested(text.assumes),
+      // It may be a template that something renders first.
+      level: errorIf(!outline(text).startsWith("${")),
       says: `is not valid JSON: ${message}`,
       label: "JSON cannot be read from here",
       help: "correct the JSON, or write the policy as a structure",

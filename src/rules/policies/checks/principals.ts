@@ -107,7 +107,7 @@ function serviceProblem(id: string): Problem | undefined {
     : { label: "no service is known by this name", help: `did you mean ${meant}?`, level: "warning" };
 }
 
-function federatedProblem(id: string): Problem | undefined {
+function federatedProblem(id: string, value: Text): Problem | undefined {
   const help = "write arn:aws:iam::ACCOUNT:oidc-provider/ISSUER, with the issuer's host and path only";
   if (/oidc-provider\/arn:/.test(id))
     return { label: "a provider's ARN stands where the issuer belongs", help };
@@ -117,7 +117,7 @@ function federatedProblem(id: string): Problem | undefined {
     return { label: "not an identity provider", help: "list accounts, roles and users under AWS" };
   if (
     id.startsWith("arn:") ||
-    !isWhole(id) ||
+    !(isWhole(id) || isNameOfResource(value)) ||
     id === "*" ||
     WEB_IDENTITIES.includes(id) ||
     id.startsWith("cognito-identity")
@@ -152,7 +152,7 @@ function problemOf(
   if (type === undefined) return bareProblem(id, where);
   if (type === "AWS") return awsProblem(id, value);
   if (type === "Service") return serviceProblem(id);
-  if (type === "Federated") return federatedProblem(id);
+  if (type === "Federated") return federatedProblem(id, value);
   const isMisplaced = type === "CanonicalUser" && where.use !== "unknown" && !isOn(where, "s3");
   return isMisplaced
     ? { label: "only S3 knows canonical users", help: "name the account under AWS" }

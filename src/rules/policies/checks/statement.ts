@@ -1,10 +1,13 @@
 // The elements of a statement.
 import type { Clause } from "../../../iam/policy.ts";
-import { elements, get, isSet, texts } from "../../../value/access.ts";
+import { elements, entriesOf, get, isSet, texts } from "../../../value/access.ts";
+import { optionsOf } from "../../../value/choice.ts";
 import { equals } from "../../../value/compare.ts";
 import { show } from "../../../value/text.ts";
 import { and, anyOf, not, or } from "../../../value/truth.ts";
-import type { Truth } from "../../../value/truth.ts";
+import type { Guarded, Truth } from "../../../value/truth.ts";
+import { NULL } from "../../../value/value.ts";
+import type { List, Value } from "../../../value/value.ts";
 import { byProof, inspect, isWhole } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
 import { strayKeys } from "./document.ts";
@@ -153,12 +156,45 @@ function nonTextFlaws({ statement: { source } }: StatementInUse): Flaw[] {
   );
 }
 
+function nestedLists({ statement: { source } }: StatementInUse): Flaw[] {
+  const principals = entriesOf(get(source, "Principal")).map(({ guard, value }) => ({
+    guard,
+    value: value.value,
+  }));
+  const clauses = ["Action", "NotAction", "Resource", "NotResource"].map((name) => ({
+    guard: true,
+    value: get(source, name) ?? NULL,
+  }));
+  const listsIn = ({ guard, value }: Guarded<Value>): Guarded<List>[] =>
+    optionsOf(value).flatMap((option) =>
+      option.value.kind === "list" ? { guard: and(guard, option.guard), value: option.value } : [],
+    );
+  return [...clauses, ...principals].flatMap(listsIn).flatMap((outer) =>
+    outer.value.items
+      .flatMap((value) => listsIn({ guard: outer.guard, value }))
+      .map(({ guard }) => ({
+        says: "has a list inside a list",
+        label: "one of these items is itself a list",
+        help: "join the lists into one, or give the inner list by itself",
+        span: outer.value.span,
+        guard,
+      }))
+      .slice(0, 1),
+  );
+}
+
 export function statementFlaws(where: StatementInUse): Flaw[] {
   const { source } = where.statement;
-  const stray = [...strayKeys(source, STATEMENT_KEYS, "a statement"), ...nonTextFlaws(where)];
+  const stray = [
+    ...strayKeys(source, STATEMENT_KEYS, "a statement"),
+    ...nonTextFlaws(where),
+    ...nestedLists(where),
+  ];
   if (stray.length > 0) return stray;
   const effect = get(source, "Effect");
   const help = "write Allow or Deny";
+  // Trust policies with `allow` are in wide use, so IAM seems to take them.
+  const mindsCase = (isCheckedByIam(where) && where.use !== "trust") || isOn(where, "s3");
   const hasUnknownKey = source.entries.some(({ key }) => key.literal === undefined);
   return [
     ...inspect(texts(effect), (written) =>
@@ -168,7 +204,7 @@ export function statementFlaws(where: StatementInUse): Flaw[] {
             says: `has the Effect "${written}"`,
             label: "neither Allow nor Deny",
             help,
-            level: errorIf(isCheckedByIam(where) || isOn(where, "s3") || !/^(?:allow|deny)$/i.test(written)),
+            level: errorIf(mindsCase || !/^(?:allow|deny)$/i.test(written)),
           },
     ),
     {
