@@ -84,6 +84,7 @@ describe("resource-mismatch", () => {
     { Action: "logs:PutLogEvents", Resource: `arn:aws:logs:eu-west-1:${ACCOUNT}:log-group:app:*` },
     { Action: "eks:CreateCluster", Resource: `arn:aws:eks:eu-west-1:${ACCOUNT}:cluster/dev` },
     { Resource: "_S3_BUCKET_ARN_/*" },
+    { Action: "logs:PutLogEvents", Resource: "arn:aws:logs:*:*:/aws-glue/*" },
   ])("passes %j", (change) => {
     expect(inIdentityPolicy(change)).toEqual([]);
   });

@@ -41,12 +41,16 @@ function exampleOf(pattern: string): Text {
 /** An ARN's service, and its resource up to the first wildcard, hole or variable. */
 const HEAD = /^arn:[^:]*:([\w-]+):[^:*?$]*\*?:[^:*?$]*\*?:([^*?$\uFFFC]*)/;
 
-/** A quick test that spares most pairs the full match. A `*` in the region or account is taken to stay there. */
+/** A quick test that spares most pairs the full match. */
 function startsAlike(resource: Text, pattern: string): boolean {
   const [, service, head = ""] = (resource.assumes === undefined && HEAD.exec(outline(resource))) || [];
   const [, expectedService, expected = ""] = /^arn:[^:]*:([\w-]+):[^:]*:[^:]*:([^*$]*)/.exec(pattern) ?? [];
   if (service === undefined || expectedService === undefined) return true;
-  return service === expectedService && (head.startsWith(expected) || expected.startsWith(head));
+  // A `*` for the account can swallow the resource type, as in AWS's own `arn:aws:logs:*:*:/aws-glue/*`.
+  const namesType = /^[\w-]+[:/]/.test(head);
+  return (
+    service === expectedService && (!namesType || head.startsWith(expected) || expected.startsWith(head))
+  );
 }
 
 const NAME: Shape = { alphabet: /[^*?:]/ };
