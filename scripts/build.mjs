@@ -62,12 +62,12 @@ function notice(folder) {
   return [`${name} ${version} (${license})`, ...texts].join("\n\n");
 }
 
-function notices(results) {
+function notices(heading, results) {
   const folders = results
     .flatMap(({ metafile }) => Object.keys(metafile.inputs))
     .flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []);
   const sections = [...new Set(folders)].toSorted().map((folder) => notice(join(root, folder)));
-  return `${["The bundles in this folder hold these packages.", ...sections].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
+  return `${[heading, ...sections].join(`\n\n${"-".repeat(80)}\n\n`)}\n`;
 }
 
 if (existsSync(dist)) rmSync(dist, { recursive: true });
@@ -77,7 +77,22 @@ const main = await build({
   plugins: [lazyPackages, lazyBuiltins],
 });
 const lazy = await build({ ...shared, entryPoints: chunks, minify: true });
-writeFileSync(join(dist, "THIRD-PARTY-NOTICES.txt"), notices([main, lazy]));
+// `iam-lint graph` copies these into its page, which travels alone and so carries its own notices.
+const viewer = await build({
+  ...shared,
+  entryPoints: ["src/viewer/main.ts", "src/viewer/style.css"],
+  outdir: join(dist, "viewer"),
+  outExtension: {},
+  platform: "browser",
+  format: "iife",
+  target: "es2022",
+  minify: true,
+});
+writeFileSync(join(dist, "viewer", "notices.txt"), notices("This page holds these packages.", [viewer]));
+writeFileSync(
+  join(dist, "THIRD-PARTY-NOTICES.txt"),
+  notices("The bundles in this folder hold these packages.", [main, lazy, viewer]),
+);
 
 // bin/load.cjs takes the command as one function in ASCII, which V8 holds at one byte a character.
 // esbuild escapes all but regular expressions and tagged templates.

@@ -3,6 +3,8 @@ import type { LintOptions } from "./engine/lint.ts";
 import type { Loaded } from "./engine/load.ts";
 import { openRun } from "./engine/run.ts";
 import type { LoadOptions } from "./engine/run.ts";
+import { pictureOf } from "./report/picture/assemble.ts";
+import type { Picture } from "./report/picture/picture.ts";
 import { toResult } from "./report/result.ts";
 import type { LintResult } from "./report/result.ts";
 
@@ -12,6 +14,9 @@ export type { Graph } from "./graph/graph.ts";
 export { relationships } from "./graph/relationships.ts";
 export type { Relationship } from "./graph/relationships.ts";
 export type { Location } from "./report/location.ts";
+export { formatPicture } from "./report/picture/formats.ts";
+export type { PictureFormat } from "./report/picture/formats.ts";
+export type { Picture, PictureEdge, PictureNode } from "./report/picture/picture.ts";
 export type { Finding, RelatedLocation } from "./report/result.ts";
 export type { Summary } from "./report/summary.ts";
 export type { Level } from "./rules/rule.ts";
@@ -29,4 +34,11 @@ export function lint(options: LintOptions = {}): LintResult {
 export function loadGraph(options: LoadOptions = {}): Loaded {
   const { graph, deployments, failures } = openRun(options);
   return { graph, deployments, failures };
+}
+
+/** Who may assume which role, as `iam-lint graph` draws it. Throws as `lint` does, and for an unknown `focus`. */
+export function picture(options: LoadOptions & { readonly focus?: string | undefined } = {}): Picture {
+  const run = openRun(options);
+  requireInfrastructure(run);
+  return pictureOf(run, options.focus);
 }

@@ -7,6 +7,7 @@ import type { Arguments } from "./arguments.ts";
 import { EXIT } from "./command.ts";
 import type { Command } from "./command.ts";
 import { INPUT_OPTIONS, inputOptions } from "./input.ts";
+import { outputsOf } from "./outputs.ts";
 import { complain, isTerminal, outputStyle, print, writeOutput } from "./terminal.ts";
 import { updateBaseline } from "./update-baseline.ts";
 
@@ -16,15 +17,6 @@ function formatNamed(name: string): Format {
   const format = formats.get(name.toLowerCase());
   if (format === undefined) throw new UsageError(`unknown format "${name}"; the formats are ${FORMAT_NAMES}`);
   return format;
-}
-
-function outputsOf(args: Arguments): { format: Format; file: string }[] {
-  return args.all("output").map((given) => {
-    const [, name, file] = /^([^=]+)=(.+)$/s.exec(given) ?? [];
-    if (name === undefined || file === undefined)
-      throw new UsageError(`--output takes FORMAT=FILE, such as sarif=iam-lint.sarif, not "${given}"`);
-    return { format: formatNamed(name), file };
-  });
 }
 
 /** The baseline that `--update-baseline` is to write. */
@@ -38,7 +30,7 @@ function baselineToUpdate(args: Arguments): string | undefined {
 
 async function run(args: Arguments): Promise<number> {
   const format = formatNamed(args.one("format") ?? "text");
-  const outputs = outputsOf(args);
+  const outputs = outputsOf(args, formatNamed, "sarif=iam-lint.sarif");
   const failOn = args.choice("fail-on", ["error", "warning", "note", "never"]);
   const updated = baselineToUpdate(args);
   const prepared = prepare({

@@ -9,6 +9,7 @@ import { all, and, any, mergeAssumptions } from "../value/truth.ts";
 import type { Assumption, Guarded, Truth } from "../value/truth.ts";
 import type { Text } from "../value/value.ts";
 import { judge, trustPolicies } from "./access.ts";
+import type { Access } from "./access.ts";
 import { callsOf, joinIdentity } from "./calls.ts";
 import type { Call } from "./calls.ts";
 import { chainRelationships } from "./cluster-api/hops.ts";
@@ -32,6 +33,16 @@ export interface Failure {
   readonly isSessionAction: boolean;
 }
 
+/** One call that succeeds. */
+export interface Admission {
+  readonly role: Identity;
+  /** The declared role or user that calls. */
+  readonly caller: Identity | undefined;
+  readonly access: Access;
+  /** It succeeds where this holds. */
+  readonly given: Truth;
+}
+
 interface Outcome {
   readonly verdict: Verdict;
   /** What `holds` or `broken` rests on. */
@@ -40,6 +51,8 @@ interface Outcome {
   readonly needs: readonly string[];
   /** Why it is `broken`. */
   readonly failure?: Failure | undefined;
+  /** How it `holds`. Of several callers or roles, only those listed here are known to succeed. */
+  readonly admissions?: readonly Admission[] | undefined;
 }
 
 export interface Relationship extends Outcome {
@@ -70,6 +83,9 @@ function specificity({ failure }: Outcome): number {
   return failure?.isSessionAction === true ? 2 : failure?.reason.cause === "principal" ? 0 : 1;
 }
 
+const admissionsOf = (outcomes: readonly Outcome[]): Admission[] =>
+  outcomes.flatMap(({ admissions = [] }) => admissions);
+
 /** The outcome that all share, and otherwise undecided. */
 function agreed(outcomes: readonly Outcome[]): Outcome {
   const [first] = outcomes.toSorted((a, b) => specificity(b) - specificity(a));
@@ -78,14 +94,19 @@ function agreed(outcomes: readonly Outcome[]): Outcome {
     first.verdict !== "undecided" &&
     outcomes.every(({ verdict }) => verdict === first.verdict)
   ) {
-    return resting(first, ...outcomes.map(({ assumes }) => assumes));
+    return resting(
+      { ...first, admissions: admissionsOf(outcomes) },
+      ...outcomes.map(({ assumes }) => assumes),
+    );
   }
   const needs = outcomes.flatMap((outcome) => outcome.needs);
   return undecided(needs.length > 0 ? needs : ["which of several roles is chosen"]);
 }
 
-const best = (outcomes: readonly Outcome[]): Outcome =>
-  outcomes.find(({ verdict }) => verdict === "holds") ?? agreed(outcomes);
+function best(outcomes: readonly Outcome[]): Outcome {
+  const holding = outcomes.find(({ verdict }) => verdict === "holds");
+  return holding === undefined ? agreed(outcomes) : { ...holding, admissions: admissionsOf(outcomes) };
+}
 
 function tryCall(call: Call, fact: RelationshipFact, role: Identity, arn: Text, outer: Truth): Outcome {
   const given = all([outer, call.guard ?? true, call.identity?.given ?? true]);
@@ -103,7 +124,12 @@ function tryCall(call: Call, fact: RelationshipFact, role: Identity, arn: Text, 
     given,
   );
   if (answer === "unknown") return undecided(needs);
-  if (answer === "yes") return resting({ verdict: "holds", assumes, needs }, call.identity?.assumes);
+  if (answer === "yes") {
+    const admissions = accesses
+      .slice(0, 1)
+      .map((access) => ({ role, caller: call.identity?.target, access, given }));
+    return resting({ verdict: "holds", assumes, needs, admissions }, call.identity?.assumes);
+  }
 
   const refused = accesses.find(({ allowed }) => decide(allowed, given).answer === "no");
   const access = refused ?? accesses[0];

@@ -32,7 +32,7 @@ export interface Summary {
 }
 
 /** The relationships with an end in the linted paths. */
-export function shownRelationships({ run, failures }: Outcome): Relationship[] {
+export function shownRelationships({ run, failures }: Pick<Outcome, "run" | "failures">): Relationship[] {
   try {
     return relationships(run.graph).filter(({ fact, roles }) =>
       isShown(run, {

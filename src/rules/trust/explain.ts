@@ -1,3 +1,4 @@
+import type { Identity } from "../../graph/facts/iam.ts";
 import type { RelationshipFact } from "../../graph/facts/relationship.ts";
 import { describeIdentity } from "../../graph/names.ts";
 import type { Failure } from "../../graph/relationships.ts";
@@ -38,11 +39,14 @@ function describePrincipal(id: Text): string {
   return `${arn.type} ${outline(arn.name).length > 1 || id.ref === undefined ? show(arn.name) : id.ref.address}`;
 }
 
-const described = (id: Text): string =>
+export const described = (id: Text): string =>
   id.ref !== undefined && /‹generated›/.test(show(id)) ? id.ref.address : describePrincipal(id);
 
 /** How the caller comes to STS, and what a trust policy must name to admit it. */
-function callerTerms({ caller }: RelationshipFact, failure: Failure): { here: string; wanted: string } {
+export function callerTerms(
+  { caller }: RelationshipFact,
+  declared: Identity | undefined,
+): { here: string; wanted: string } {
   switch (caller.type) {
     case "service":
       return {
@@ -56,12 +60,12 @@ function callerTerms({ caller }: RelationshipFact, failure: Failure): { here: st
       };
     case "identity": {
       const who =
-        failure.caller === undefined
+        declared === undefined
           ? enumerate(
               caller.candidates.flatMap((arn) => texts(arn)),
               described,
             )
-          : describeIdentity(failure.caller);
+          : describeIdentity(declared);
       return { here: `the call is made as ${who}`, wanted: `the ARN of ${who}` };
     }
     case "unknown":
@@ -176,7 +180,7 @@ const LAYER_NAMES = {
 
 export function explain(fact: RelationshipFact, failure: Failure): Explanation {
   const { reason, role, caller } = failure;
-  const { here, wanted } = callerTerms(fact, failure);
+  const { here, wanted } = callerTerms(fact, caller);
   if (reason.cause === "audience") {
     const audience = fact.caller.type === "token" ? enumerate(texts(fact.caller.audience)) : "";
     const { audiences, site } = reason.provider;

@@ -1,0 +1,135 @@
+import { isShown } from "../../engine/judge.ts";
+import type { Run } from "../../engine/run.ts";
+import { secretsOf, withoutSecrets } from "../../engine/secrets.ts";
+import type { Identity } from "../../graph/facts/iam.ts";
+import type { Relationship } from "../../graph/relationships.ts";
+import { byText, relativeTo } from "../../source/paths.ts";
+import type { Site } from "../../source/site.ts";
+import { isUnlikely } from "../../value/decide.ts";
+import { append, groupBy } from "../../value/group.ts";
+import { locate } from "../location.ts";
+import { shownRelationships } from "../summary.ts";
+import { identityFigure } from "./figures.ts";
+import type { Figure } from "./figures.ts";
+import { focusedKeys } from "./focus.ts";
+import { worstFirst } from "./legend.ts";
+import { distinctPart, mergedName } from "./merged-name.ts";
+import { pathsThrough } from "./parts.ts";
+import type { Picture, PictureEdge, PictureNode, Reason } from "./picture.ts";
+import { relationshipLinks } from "./relationship-links.ts";
+import type { Link } from "./relationship-links.ts";
+import { trustLinks } from "./trust-links.ts";
+
+/** Every word from the files passes through `clean` before names are merged, which could split a secret. */
+interface Writer {
+  readonly cwd: string;
+  readonly clean: (text: string) => string;
+}
+
+const distinct = (items: readonly string[]): string[] => [...new Set(items)];
+const rootOf = (cwd: string, { deployment }: Site): string => relativeTo(cwd, deployment.root) || ".";
+
+function sketch(run: Run): { figures: Figure[]; links: Link[] } {
+  const { graph } = run;
+  const stated = shownRelationships({ run, failures: [] });
+  const byRole = new Map<Identity, Relationship[]>();
+  for (const relationship of stated)
+    for (const role of relationship.roles) append(byRole, role, relationship);
+  const roles = graph.facts("identity").filter((identity) => {
+    const { type, site } = identity;
+    const isOwn = (): boolean => isShown(run, { at: site.span, related: [], sites: [site] });
+    return type === "role" && (byRole.has(identity) || (!isUnlikely(site.guard) && isOwn()));
+  });
+  const links = [
+    ...stated.flatMap((relationship) => relationshipLinks(graph, relationship)),
+    ...roles.flatMap((role) => trustLinks(graph, role, byRole.get(role) ?? [])),
+  ];
+  return { figures: [...roles.map(identityFigure), ...links.flatMap(({ from, to }) => [from, to])], links };
+}
+
+function nodeOf({ cwd, clean }: Writer, first: Figure, all: readonly Figure[]): PictureNode {
+  const { key, kind, caption, site } = first;
+  return {
+    id: key,
+    kind,
+    caption: clean(caption),
+    name: mergedName(all.map(({ name }) => clean(name))),
+    aliases: distinct(all.flatMap(({ aliases }) => aliases)).map(clean),
+    root: site && rootOf(cwd, site),
+    qualifier: undefined,
+    location: site && locate(cwd, site.span),
+  };
+}
+
+function qualified(namesakes: readonly PictureNode[]): PictureNode[] {
+  const roots = distinct(namesakes.flatMap(({ root }) => root ?? []));
+  return namesakes.map((node) =>
+    roots.length < 2 || node.root === undefined
+      ? node
+      : { ...node, qualifier: distinctPart(node.root, roots) },
+  );
+}
+
+function reasonsOf({ cwd, clean }: Writer, links: readonly Link[]): Reason[] {
+  const reasons = new Map<string, Reason>();
+  for (const { verdict, message, labels, help, assumes, needs, sites } of links) {
+    const reason = {
+      verdict,
+      message: clean(message),
+      remarks: labels.flatMap(({ span, message: words }) =>
+        span === undefined ? [] : [{ ...locate(cwd, span), message: clean(words) }],
+      ),
+      help: help && clean(help),
+      assumes: distinct(assumes).map(clean),
+      needs: needs.map(clean),
+    };
+    const key = JSON.stringify(reason);
+    const deployments = sites.map((site) => {
+      const { variant } = site.deployment;
+      return rootOf(cwd, site) + (variant === undefined ? "" : ` with ${clean(variant)}`);
+    });
+    reasons.set(key, {
+      ...reason,
+      deployments: distinct([...(reasons.get(key)?.deployments ?? []), ...deployments]),
+    });
+  }
+  return [...reasons.values()].toSorted(worstFirst);
+}
+
+function unreadFiles({ workspace, scope }: Run): string[] {
+  const paths = [
+    ...workspace.skipped.keys(),
+    ...[...workspace.unreadable.values()].map(({ span }) => span.file.path),
+  ];
+  return distinct(paths.map((path) => relativeTo(scope.cwd, path))).toSorted(byText);
+}
+
+/** Who may assume which role. What the deployments of one root each declare is drawn once. */
+export function pictureOf(run: Run, focus?: string): Picture {
+  const { figures, links } = sketch(run);
+  const secrets = secretsOf(run);
+  const writer = { cwd: run.scope.cwd, clean: (text: string): string => withoutSecrets(secrets, text) };
+  const merged = [...groupBy(figures, ({ key }) => key).values()].flatMap((all) =>
+    all[0] === undefined ? [] : [nodeOf(writer, all[0], all)],
+  );
+  const keyed = [...groupBy(merged, ({ caption, name }) => `${caption}\n${name}`).values()]
+    .flatMap(qualified)
+    .toSorted((a, b) => byText(a.root ?? "", b.root ?? "") || byText(a.name, b.name) || byText(a.id, b.id));
+  const ids = new Map(keyed.map(({ id }, index) => [id, `n${index + 1}`]));
+  const idOf = (key: string): string => ids.get(key) ?? "";
+  const edges = [...groupBy(links, ({ from, to }) => `${idOf(from.key)} ${idOf(to.key)}`)]
+    .map(([ends, sharing]): PictureEdge => {
+      const [from = "", to = ""] = ends.split(" ");
+      const reasons = reasonsOf(writer, sharing);
+      return { from, to, verdict: reasons[0]?.verdict ?? "undecided", reasons };
+    })
+    .toSorted(worstFirst);
+  const whole = { nodes: keyed.map((node) => ({ ...node, id: idOf(node.id) })), edges };
+  return {
+    version: 1,
+    focus: focus && writer.clean(focus),
+    ...(focus === undefined ? whole : pathsThrough(whole, focusedKeys(run.graph, figures, focus).map(idOf))),
+    unread: unreadFiles(run),
+    failures: run.failures,
+  };
+}

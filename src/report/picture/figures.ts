@@ -1,0 +1,82 @@
+// The ends of an edge, as one deployment has them.
+import type { Identity } from "../../graph/facts/iam.ts";
+import type { RelationshipFact } from "../../graph/facts/relationship.ts";
+import { displayName } from "../../graph/names.ts";
+import { parseIamArn } from "../../iam/arn.ts";
+import { nameOf } from "../../source/site.ts";
+import type { Site } from "../../source/site.ts";
+import { show } from "../../value/text.ts";
+import type { Text } from "../../value/value.ts";
+import type { PictureNode } from "./picture.ts";
+
+export interface Figure extends Pick<PictureNode, "kind" | "caption" | "name" | "aliases"> {
+  /** Figures with one key become one node. */
+  readonly key: string;
+  readonly site?: Site;
+  /** What it stands for in the graph. */
+  readonly source?: Identity | RelationshipFact;
+}
+
+/** The deployments of one root share it. */
+export const rootKey = ({ deployment }: Site): string => `${deployment.kind}\n${deployment.root}`;
+
+/** A Terraform address without the words that every module repeats: `module.eks.cluster_role`. */
+function inBrief(address: string): string {
+  const [, modules, name, key = ""] = /^(module\..+)\.\w+\.([\w-]+)(\[[^\]]*\])?$/.exec(address) ?? [];
+  if (modules === undefined) return address;
+  return `${modules.replaceAll(".module.", ".")}${name === "this" ? "" : `.${name}`}${key}`.replaceAll(
+    "[0]",
+    "",
+  );
+}
+
+export function identityFigure(identity: Identity): Figure {
+  const { type, site, arn } = identity;
+  const name = displayName(identity);
+  return {
+    key: `${rootKey(site)}\n${type}\n${site.address}`,
+    kind: type === "role" ? "role" : "user",
+    caption: type,
+    name: inBrief(name),
+    aliases: [name, site.address, ...(arn.literal === undefined ? [] : [show(arn)])],
+    site,
+    source: identity,
+  };
+}
+
+/** A caller's label starts a sentence; a node has room for what it is above its name. */
+function captioned({ caller, site }: RelationshipFact): [caption: string, name: string] {
+  if (site.deployment.kind === "workflow") return ["GitHub workflow", site.address];
+  const { label } = caller;
+  const own = ` ${nameOf(site)}`;
+  if (label.endsWith(own)) return [label.slice(0, -own.length), nameOf(site)];
+  const [, kind, name] = /^(?!The |An? )([A-Z]\w+) \(?(.+?)(?:(?<=^\w+ \(.*)\))?$/.exec(label) ?? [];
+  if (kind !== undefined && name !== undefined) return [kind, name];
+  return [caller.type === "service" ? caller.principals[0] : "caller", label];
+}
+
+/** A caller that is no declared role or user. */
+export function callerFigure(fact: RelationshipFact): Figure {
+  const [caption, name] = captioned(fact);
+  const { site } = fact;
+  // The caption already gives the resource's type.
+  const brief = inBrief(name).replace(/^aws_\w+\./, "");
+  const key = `${rootKey(site)}\ncaller\n${caption}\n${name}`;
+  return { key, kind: "caller", caption, name: brief, aliases: [name], site, source: fact };
+}
+
+export const inAccount = (account: Text | undefined): string =>
+  account?.literal === undefined ? "" : ` in account ${show(account)}`;
+
+export function undeclaredFigure(reference: Text, from: Site): Figure {
+  const arn = parseIamArn(reference);
+  const name = show(arn?.name ?? reference);
+  const isWhole = arn?.account.literal !== undefined && arn.name.literal !== undefined;
+  return {
+    key: `${isWhole ? "" : rootKey(from)}\nundeclared\n${show(reference)}`,
+    kind: "undeclared-role",
+    caption: `undeclared role${inAccount(arn?.account)}`,
+    name,
+    aliases: [name, show(reference)],
+  };
+}
