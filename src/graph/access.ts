@@ -76,6 +76,8 @@ export function policiesOn(graph: Graph, resource: Text): PolicyFact[] {
 export interface Circumstances {
   /** Condition keys by lower-case name. Null makes one absent, and unlisted ones are unknown. */
   readonly context?: Readonly<Record<string, Value>> | undefined;
+  /** For `authorize`: the policies that the identity would hold after some change, in place of its own. */
+  readonly own?: Policies | undefined;
 }
 
 /**
@@ -87,7 +89,7 @@ export function authorize(
   identity: Identity,
   action: string,
   resource: Text,
-  { context = {} }: Circumstances = {},
+  { context = {}, own }: Circumstances = {},
 ): Access {
   const { arn, site } = identity;
   const declared = policiesOn(graph, resource).filter(
@@ -110,7 +112,7 @@ export function authorize(
     ),
   };
   return judge(request, {
-    ...ownPolicies(graph, identity),
+    ...(own ?? ownPolicies(graph, identity)),
     resource: declared.map((fact) => ({ guard: fact.site.guard, value: fact.policy })),
     resourceMustAllow: parsed?.service.literal === "kms" && declared.length > 0,
   });

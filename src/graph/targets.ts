@@ -10,16 +10,36 @@ import type { Identity, Named } from "./facts/iam.ts";
 import { grantsOf } from "./grants.ts";
 import type { Graph } from "./graph.ts";
 
-const allowingByPolicy = new WeakMap<Policy, Map<string, readonly Statement[]>>();
+interface Digest {
+  /** The services whose actions it may allow, in lower case. Undefined if that may be any. */
+  readonly services: ReadonlySet<string> | undefined;
+  readonly byAction: Map<string, readonly Statement[]>;
+}
+
+const digests = new WeakMap<Policy, Digest>();
+
+function digestOf(policy: Policy): Digest {
+  const clauses = policy.statements.flatMap(({ allows, actions }) => (allows === false ? [] : actions));
+  const services = clauses.flatMap(({ negated, items }) =>
+    negated ? [undefined] : items.map(({ value }) => /^([\w-]+):/.exec(outline(value))?.[1]?.toLowerCase()),
+  );
+  const known = services.filter((service) => service !== undefined);
+  const digest = {
+    services: known.length < services.length ? undefined : new Set(known),
+    byAction: new Map(),
+  };
+  digests.set(policy, digest);
+  return digest;
+}
 
 /** The statements of a policy that may allow an action. Many identities share a policy, so this is kept. */
 export function allowing(policy: Policy, action: string): readonly Statement[] {
-  const known = allowingByPolicy.get(policy) ?? new Map<string, readonly Statement[]>();
-  allowingByPolicy.set(policy, known);
+  const { services, byAction } = digests.get(policy) ?? digestOf(policy);
+  if (services?.has(action.slice(0, action.indexOf(":")).toLowerCase()) === false) return [];
   const found =
-    known.get(action) ??
+    byAction.get(action) ??
     policy.statements.filter((each) => each.allows !== false && coversAction(each, action) !== false);
-  known.set(action, found);
+  byAction.set(action, found);
   return found;
 }
 
@@ -35,12 +55,15 @@ export function patternsOf(statements: readonly Statement[]): (Text | undefined)
   );
 }
 
-export const WILDCARD = /[*?]|\$\{/;
+/** Whether a pattern means one thing. */
+export const isExact = (pattern: Text | undefined): pattern is Text =>
+  pattern !== undefined && !/[*?]|\$\{/.test(outline(pattern));
 
 /** Finds things by the runs of text that a pattern spells out in their names. */
 export class NameIndex<T extends Named> {
   readonly all: readonly T[];
   #byTrigram: Map<string, T[]> | undefined;
+  #members: Set<T> | undefined;
 
   constructor(all: readonly T[]) {
     this.all = all;
@@ -56,21 +79,31 @@ export class NameIndex<T extends Named> {
     return index;
   }
 
-  /** Those whose ARN may be seen to match. One that matches only if a hole has some value may be left out. */
-  matching(pattern: Text | undefined): readonly T[] {
-    const runs = (pattern === undefined ? "" : nameIn(pattern)).split(/\$\{[^}]*\}|[*?\uFFFC]/);
+  has(item: T): boolean {
+    return (this.#members ??= new Set(this.all)).has(item);
+  }
+
+  /** Tests whether an ARN may be seen to match. One that matches only if a hole has some value may fail. */
+  matcher(pattern: Text | undefined): (item: T) => boolean {
+    const runs = runsOf(pattern);
+    return ({ arn }) => runs.every((run) => nameIn(arn).includes(run));
+  }
+
+  *matching(pattern: Text | undefined): Iterable<T> {
     let best = this.all;
-    for (const run of runs) {
+    for (const run of runsOf(pattern)) {
       for (let at = 0; at + 3 <= run.length; at += 1) {
         const found = (this.#byTrigram ??= this.#index()).get(run.slice(at, at + 3)) ?? [];
         if (found.length < best.length) best = found;
       }
     }
-    return best.length === this.all.length && runs.every((run) => run.length < 3)
-      ? best
-      : best.filter(({ arn }) => runs.every((run) => nameIn(arn).includes(run)));
+    const matches = this.matcher(pattern);
+    for (const item of best) if (matches(item)) yield item;
   }
 }
+
+const runsOf = (pattern: Text | undefined): string[] =>
+  (pattern === undefined ? "" : nameIn(pattern)).split(/\$\{[^}]*\}|[*?\uFFFC]/).filter((run) => run !== "");
 
 /** What follows the account in an ARN, with a mark for each hole. */
 function nameIn(arn: Text): string {

@@ -1,3 +1,4 @@
 import type { Rule } from "../rule.ts";
+import { privilegeEscalation } from "./privilege-escalation.ts";
 
-export const escalationRules: readonly Rule[] = [];
+export const escalationRules: readonly Rule[] = [privilegeEscalation];

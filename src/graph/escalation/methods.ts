@@ -1,0 +1,131 @@
+// The ways to gain access. docs/rules/privilege-escalation.md lists them for users.
+import type { IdentityType } from "../facts/iam.ts";
+
+/** By the type of the holder: the actions that give it any policy. */
+export const GIVE_POLICY: Readonly<Record<IdentityType, readonly string[]>> = {
+  role: ["iam:AttachRolePolicy", "iam:PutRolePolicy"],
+  user: ["iam:AttachUserPolicy", "iam:PutUserPolicy"],
+  group: ["iam:AttachGroupPolicy", "iam:PutGroupPolicy"],
+};
+
+export const LIFT_BOUNDARY: Readonly<Record<IdentityType, readonly string[]>> = {
+  role: ["iam:DeleteRolePermissionsBoundary", "iam:PutRolePermissionsBoundary"],
+  user: ["iam:DeleteUserPermissionsBoundary", "iam:PutUserPermissionsBoundary"],
+  group: [],
+};
+
+/** `iam:SetDefaultPolicyVersion` is left out: it needs a stronger old version, which no file shows. */
+export const REWRITE_POLICY = "iam:CreatePolicyVersion";
+
+export const JOIN_GROUP = "iam:AddUserToGroup";
+
+/** Beside one of `GIVE_POLICY`, these make a new identity that the caller controls. */
+export const CREATE_IDENTITY: readonly { type: IdentityType; actions: readonly [string, ...string[]] }[] = [
+  { type: "role", actions: ["iam:CreateRole"] },
+  { type: "user", actions: ["iam:CreateUser", "iam:CreateAccessKey"] },
+  { type: "user", actions: ["iam:CreateUser", "iam:CreateLoginProfile"] },
+];
+
+/** One action on a role or user that lets the caller act as it. `does` is followed by the target's name. */
+export const SEIZE: readonly { type: IdentityType; action: string; does: string }[] = [
+  { type: "role", action: "iam:UpdateAssumeRolePolicy", does: "rewrites the trust policy of" },
+  { type: "user", action: "iam:CreateAccessKey", does: "creates an access key for" },
+  { type: "user", action: "iam:CreateLoginProfile", does: "sets a password for" },
+  { type: "user", action: "iam:UpdateLoginProfile", does: "sets a password for" },
+];
+
+/** A way to run one's own code in a service, which then acts as a role. */
+export interface Compute {
+  /** `pass`: the caller hands a role to something new. `enter`: it changes or enters what already has one. */
+  readonly how: "pass" | "enter";
+  /** The service principal, without `.amazonaws.com`. */
+  readonly service: string;
+  readonly thing: string;
+  /** The ARN's service and the start of its resource: `lambda function:`. */
+  readonly resource: string;
+  /** All are needed. */
+  readonly actions: readonly [string, ...string[]];
+  /** Another resource on which the first action is needed. */
+  readonly alsoOn?: string;
+  /** Pipelines deploy this way, so a grant that names its target is taken as meant. */
+  readonly isCustomary?: boolean;
+}
+
+type Row = readonly [
+  service: string,
+  thing: string,
+  resource: string,
+  actions: string,
+  rest?: Partial<Compute>,
+];
+
+const CUSTOMARY = { isCustomary: true };
+
+// prettier-ignore
+const PASS: readonly Row[] = [
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateStack", CUSTOMARY],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:UpdateStack", CUSTOMARY],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateChangeSet cloudformation:ExecuteChangeSet", CUSTOMARY],
+  ["lambda", "a Lambda function", "lambda function:", "lambda:CreateFunction lambda:InvokeFunction"],
+  ["lambda", "a Lambda function", "lambda function:", "lambda:CreateFunction lambda:CreateEventSourceMapping"],
+  ["lambda", "a Lambda function", "lambda function:", "lambda:CreateFunction lambda:AddPermission"],
+  ["lambda", "a Lambda function", "lambda function:", "lambda:UpdateFunctionConfiguration lambda:UpdateFunctionCode"],
+  ["ec2", "an instance", "ec2 instance/", "ec2:RunInstances"],
+  ["ecs-tasks", "an ECS task", "ecs task-definition/", "ecs:RegisterTaskDefinition ecs:RunTask"],
+  ["ecs-tasks", "an ECS task", "ecs task-definition/", "ecs:RegisterTaskDefinition ecs:StartTask"],
+  ["ecs-tasks", "an ECS service", "ecs service/", "ecs:CreateService ecs:RegisterTaskDefinition"],
+  ["ecs-tasks", "an ECS service", "ecs service/", "ecs:UpdateService ecs:RegisterTaskDefinition"],
+  ["ecs-tasks", "a Batch job", "batch job-definition/", "batch:RegisterJobDefinition batch:SubmitJob"],
+  ["codebuild", "a CodeBuild project", "codebuild project/", "codebuild:CreateProject codebuild:StartBuild"],
+  ["codebuild", "a CodeBuild project", "codebuild project/", "codebuild:CreateProject codebuild:StartBuildBatch"],
+  ["codebuild", "a CodeBuild project", "codebuild project/", "codebuild:UpdateProject codebuild:StartBuild"],
+  ["glue", "a Glue endpoint", "glue devEndpoint/", "glue:CreateDevEndpoint"],
+  ["glue", "a Glue job", "glue job/", "glue:CreateJob glue:StartJobRun"],
+  ["glue", "a Glue job", "glue job/", "glue:UpdateJob glue:StartJobRun"],
+  ["datapipeline", "a data pipeline", "datapipeline pipeline/", "datapipeline:CreatePipeline datapipeline:PutPipelineDefinition datapipeline:ActivatePipeline"],
+  ["sagemaker", "a notebook", "sagemaker notebook-instance/", "sagemaker:CreateNotebookInstance sagemaker:CreatePresignedNotebookInstanceUrl"],
+  ["sagemaker", "a processing job", "sagemaker processing-job/", "sagemaker:CreateProcessingJob"],
+  ["sagemaker", "a training job", "sagemaker training-job/", "sagemaker:CreateTrainingJob"],
+  ["states", "a state machine", "states stateMachine:", "states:CreateStateMachine states:StartExecution"],
+  ["tasks.apprunner", "an App Runner service", "apprunner service/", "apprunner:CreateService"],
+];
+
+// prettier-ignore
+const ENTER: readonly Row[] = [
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:UpdateStack", CUSTOMARY],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateChangeSet cloudformation:ExecuteChangeSet", CUSTOMARY],
+  ["codebuild", "a CodeBuild project", "codebuild project/", "codebuild:StartBuild", CUSTOMARY],
+  ["lambda", "a Lambda function", "lambda function:", "lambda:UpdateFunctionCode"],
+  ["lambda", "a Lambda function", "lambda function:", "lambda:UpdateFunctionConfiguration"],
+  ["ec2", "an instance", "ec2 instance/", "ssm:SendCommand", { alsoOn: "ssm document/AWS-RunShellScript" }],
+  ["ec2", "an instance", "ec2 instance/", "ssm:StartSession"],
+  ["ec2", "an instance", "ec2 instance/", "ec2-instance-connect:SendSSHPublicKey"],
+  ["ec2", "an instance", "ec2 instance/", "ec2:ModifyInstanceAttribute ec2:StopInstances ec2:StartInstances"],
+  ["ecs-tasks", "an ECS task", "ecs task/", "ecs:ExecuteCommand"],
+  ["glue", "a Glue endpoint", "glue devEndpoint/", "glue:UpdateDevEndpoint"],
+  ["sagemaker", "a notebook", "sagemaker notebook-instance/", "sagemaker:CreatePresignedNotebookInstanceUrl"],
+  ["states", "a state machine", "states stateMachine:", "states:UpdateStateMachine states:StartExecution"],
+];
+
+const methodOf =
+  (how: Compute["how"]) =>
+  ([service, thing, resource, written, rest]: Row): Compute => {
+    const [first = written, ...others] = written.split(" ");
+    return { how, service, thing, resource, actions: [first, ...others], ...rest };
+  };
+
+export const COMPUTE: readonly Compute[] = [...PASS.map(methodOf("pass")), ...ENTER.map(methodOf("enter"))];
+
+/** No service has this action, so only a wildcard allows it. */
+export const UNLISTED = "UnlistedAction";
+export const ANY_ACTION = `unlisted-service:${UNLISTED}`;
+
+/** What makes a role stronger than one that lacks it: each is an action that it has on every resource. */
+export const POWERS: readonly { action: string; words: string }[] = [
+  { action: ANY_ACTION, words: "almost every action" },
+  { action: "secretsmanager:GetSecretValue", words: "secretsmanager:GetSecretValue" },
+  ...["iam", "organizations", "sso", "kms", "s3", "dynamodb", "rds", "ec2"].map((service) => ({
+    action: `${service}:${UNLISTED}`,
+    words: `${service}:*`,
+  })),
+];

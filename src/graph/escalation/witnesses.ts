@@ -1,0 +1,39 @@
+// Resources that a grant's patterns cover, to put before the evaluator.
+import { buildArn, parseArn } from "../../iam/arn.ts";
+import { mapLiterals, outline, text } from "../../value/text.ts";
+import type { Text } from "../../value/value.ts";
+import { isExact, patternsOf } from "../targets.ts";
+import { SOME_NAME, statementsOf } from "./actor.ts";
+import type { Actor } from "./actor.ts";
+
+export interface Witness {
+  readonly arn: Text;
+  /** The pattern covers every resource of the kind. */
+  readonly isAny: boolean;
+}
+
+/** One resource of a kind, such as `lambda function:`, for each pattern under which the actor has the action. */
+export function witnesses(actor: Actor, action: string, kind: string): Witness[] {
+  const [service = "", start = ""] = kind.split(" ");
+  const { site } = actor.identity;
+  const region = service === "iam" ? text("") : site.region;
+  const found = patternsOf(statementsOf(actor, action)).flatMap((pattern): Witness[] => {
+    const arn = pattern && parseArn(pattern);
+    if (arn === undefined)
+      return [{ arn: buildArn(service, region, site.account, start + SOME_NAME), isAny: true }];
+    const written = outline(arn.resource);
+    const isAny = /^[^*?]*\*(?:[/:]\*)*$/.test(written) && start.startsWith(written.replace(/\*.*/, ""));
+    if (!isAny && !written.startsWith(start)) return [];
+    const resource = isAny
+      ? start + SOME_NAME + written.replace(/^[^*]*\*/, "").replaceAll("*", SOME_NAME)
+      : mapLiterals(arn.resource, (part) => part.replaceAll("*", SOME_NAME).replaceAll("?", "x"));
+    const orOwn = (field: Text, own: Text): Text => (isExact(field) ? field : own);
+    return [
+      {
+        arn: buildArn(service, orOwn(arn.region, region), orOwn(arn.account, site.account), resource),
+        isAny,
+      },
+    ];
+  });
+  return [...new Map(found.map((witness) => [outline(witness.arn), witness])).values()];
+}

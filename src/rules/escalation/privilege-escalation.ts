@@ -1,0 +1,75 @@
+import type { Step } from "../../graph/escalation/actor.ts";
+import { escalations } from "../../graph/escalation/search.ts";
+import type { Path } from "../../graph/escalation/search.ts";
+import type { Identity } from "../../graph/facts/iam.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { all, mergeAssumptions } from "../../value/truth.ts";
+import { enumerate } from "../policies/flaw.ts";
+import type { Label, Report, Rule } from "../rule.ts";
+
+/** Of a longer chain, the rest is in the finding of the next role. */
+const MOST_SHOWN = 12;
+
+const subject = (identity: Identity): string =>
+  (identity.type === "group" ? "any member of " : "") + describeIdentity(identity);
+
+const grantOf = ({ spans }: Step): Label["span"] => spans.find((span) => span !== undefined);
+
+function flowOf({ from, steps, gains }: Path, last: Path["gains"]): Label[] {
+  if (steps.length > 0) {
+    return steps.map((step) => ({
+      span: grantOf(step) ?? from.site.span,
+      message: `${subject(from)} ${step.does}, with ${enumerate([...step.actions])}`,
+    }));
+  }
+  const power = gains ?? last;
+  const is = power === undefined ? "is an administrator" : `has ${power} on every resource`;
+  return [{ span: from.nameSpan ?? from.site.span, message: `${describeIdentity(from)} ${is}` }];
+}
+
+function helpFor({ actions: [action], to, isNamed }: Step): string {
+  if (to === undefined)
+    return `limit ${action} to what it cannot use itself, or require a permissions boundary that it cannot change`;
+  const target = describeIdentity(to);
+  return isNamed === true
+    ? `break one step of the path, or take from ${target} what it does not need`
+    : `limit ${action} so that it does not reach ${target}, or take from that ${to.type} what it does not need`;
+}
+
+function reportOf(path: Path, step: Step): Report {
+  const { from, gains, rest } = path;
+  const parts = [path];
+  for (let next = rest; next !== undefined && parts.length < MOST_SHOWN; next = next.rest) parts.push(next);
+  const flow = parts.flatMap((part) => flowOf(part, gains));
+  const isLonger = path.steps.length > 1 || (rest !== undefined && rest.steps.length > 0);
+  const goal = gains === undefined ? "become an administrator" : `gain ${gains} on every resource`;
+  const who = subject(from);
+  return {
+    sites: [from.site],
+    message: `${who.charAt(0).toUpperCase()}${who.slice(1)} can ${goal}: it ${step.does}${isLonger ? ", and goes on from there" : ""}`,
+    help: helpFor(step),
+    at: { span: grantOf(step), message: `the path starts with ${step.actions[0]}` },
+    related: [
+      { span: from.nameSpan ?? from.site.span, message: `the ${from.type} that can do it` },
+      ...step.spans.slice(1).map((span, index) => ({
+        span,
+        message:
+          step.actions[index + 1] === undefined ? "this admits it" : `this allows ${step.actions[index + 1]}`,
+      })),
+    ],
+    flow,
+    guard: all(parts.map((part) => part.from.site.guard)),
+    assumes: mergeAssumptions(
+      parts.flatMap((part) => [part.assumes, ...part.steps.map((each) => each.assumes)]),
+    ),
+  };
+}
+
+export const privilegeEscalation: Rule = {
+  name: "privilege-escalation",
+  level: "warning",
+  concern: "safety",
+  summary: "An identity that is not an administrator can become one, or gain a stronger role.",
+  check: (graph) =>
+    escalations(graph).flatMap((path) => (path.steps[0] ? [reportOf(path, path.steps[0])] : [])),
+};
