@@ -9,7 +9,7 @@ import { addedSuppressionLines, findingCounts, leftOut, relationshipCounts, summ
 /** A job summary may hold 1 MiB. Each list stops at this many characters, and a character takes up to three bytes. */
 const BUDGET = { findings: 200_000, list: 20_000 };
 
-function within(budget: number, lines: readonly string[]): string {
+export function within(budget: number, lines: readonly string[]): string {
   let size = 0;
   const kept = lines.filter((line) => (size += line.length) <= budget);
   const rest = lines.length - kept.length;

@@ -1,0 +1,196 @@
+// Everyone that a question may be about, with the roles that each starts from.
+import { trustPolicies } from "../graph/access.ts";
+import { joinIdentity } from "../graph/calls.ts";
+import { trustedBy } from "../graph/entrances.ts";
+import type { Identity, PolicyFact } from "../graph/facts/iam.ts";
+import type { RelationshipFact, ServiceAccountName } from "../graph/facts/relationship.ts";
+import { query } from "../graph/graph.ts";
+import type { Graph } from "../graph/graph.ts";
+import { describeIdentity, displayName } from "../graph/names.ts";
+import { relationships } from "../graph/relationships.ts";
+import type { Relationship } from "../graph/relationships.ts";
+import { listed } from "../iam/policy.ts";
+import type { Principal, Statement } from "../iam/policy.ts";
+import { hasType } from "../iam/principals.ts";
+import { nameOf } from "../source/site.ts";
+import type { Site } from "../source/site.ts";
+import { decide, isUnlikely } from "../value/decide.ts";
+import type { Decision } from "../value/decide.ts";
+import { append } from "../value/group.ts";
+import type { Span } from "../value/span.ts";
+import { outline, show, template } from "../value/text.ts";
+import { all, open } from "../value/truth.ts";
+import type { Text } from "../value/value.ts";
+import { judgeOutsider, outsidersOf } from "./outsiders.ts";
+import type { Outsider, OutsiderKind } from "./outsiders.ts";
+
+export type ActorKind = "role" | "user" | OutsiderKind;
+
+/** Whether something other than a declared role or user can become a role. */
+export interface Admission extends Decision {
+  /** Undefined if it is not declared here. */
+  readonly role: Identity | undefined;
+  readonly action: string;
+  readonly span: Span | undefined;
+  /** Where the files hand the role over. */
+  readonly relationship?: Relationship;
+  /** Where they do not, the statement of the trust policy that lists the caller. */
+  readonly statement?: Statement;
+  /** A relationship says the same, and more precisely. */
+  readonly isRestated?: boolean;
+}
+
+export interface Actor {
+  readonly kind: ActorKind;
+  /** What WHO calls it. */
+  readonly name: string;
+  readonly label: string;
+  /** Its declaration, or that of what lists it. */
+  readonly site: Site;
+  readonly identity?: Identity;
+  readonly outsider?: Outsider;
+  readonly admissions: Admission[];
+  /** The resource policies that list it. */
+  readonly listedIn: { readonly fact: PolicyFact; readonly outsider: Outsider }[];
+}
+
+const ASSUME = "sts:AssumeRole";
+export const ASSUME_BY_TOKEN = "sts:AssumeRoleWithWebIdentity";
+
+export const accountName = ({ namespace, name }: ServiceAccountName): Text => template`${namespace}/${name}`;
+
+export function serviceAccountOf({ caller }: RelationshipFact): ServiceAccountName | undefined {
+  return "serviceAccount" in caller ? caller.serviceAccount : undefined;
+}
+
+type Heading = Omit<Actor, "admissions" | "listedIn">;
+
+function serviceAccount(account: ServiceAccountName, site: Site): Heading {
+  const name = show(accountName(account));
+  return { kind: "service-account", name, label: `ServiceAccount ${name}`, site };
+}
+
+function callerOf(fact: RelationshipFact): Heading | undefined {
+  const { caller, site } = fact;
+  const account = serviceAccountOf(fact);
+  if (account !== undefined) return serviceAccount(account, site);
+  // A role or user that calls is found by the search for chains, or else in the trust policy.
+  if (caller.type === "identity" || caller.type === "unknown") return undefined;
+  const kind =
+    site.deployment.kind === "workflow" ? "workflow" : caller.type === "token" ? "federated" : "service";
+  return { kind, name: nameOf(site), label: caller.label, site };
+}
+
+function admissionsBy(relationship: Relationship): Admission[] {
+  const { fact, verdict, roles, assumes, needs } = relationship;
+  const answer = ({ holds: "yes", broken: "no", undecided: "unknown" } as const)[verdict];
+  const action = fact.caller.type === "token" ? ASSUME_BY_TOKEN : ASSUME;
+  const span = fact.span ?? fact.role.span ?? fact.site.span;
+  const exists = decide(relationship.guard);
+  const decision: Decision = exists.answer === "no" ? exists : { answer, assumes, needs };
+  return (roles.length === 0 ? [undefined] : roles).map((role) => ({
+    ...decision,
+    role,
+    action,
+    span,
+    relationship,
+  }));
+}
+
+function restates({ fact }: Relationship, { kind, name }: Outsider): boolean {
+  const account = serviceAccountOf(fact);
+  if (kind === "service-account" && account !== undefined) {
+    const isInUnstated =
+      account.namespace.literal === undefined && outline(name).endsWith(`/${outline(account.name)}`);
+    return isInUnstated || outline(accountName(account)) === outline(name);
+  }
+  return kind === "service" && fact.caller.type === "service" && fact.caller.principals.includes(show(name));
+}
+
+function actionOf({ type, id }: Principal): string {
+  if (type?.literal !== "Federated") return ASSUME;
+  return /saml/i.test(outline(id)) ? "sts:AssumeRoleWithSAML" : ASSUME_BY_TOKEN;
+}
+
+/** The principals that a resource policy allows something, each with the declared identities that it may mean. */
+export function* granteesOf(
+  graph: Graph,
+  { policy, site }: PolicyFact,
+): Iterable<{ principal: Principal; statement: Statement; declared: Identity[] }> {
+  for (const statement of policy.statements) {
+    for (const { guard, value: principal } of listed(statement.principals)) {
+      if (isUnlikely(all([site.guard, statement.guard, statement.allows, guard]))) continue;
+      const joins = hasType(principal, "AWS") === false ? [] : joinIdentity(graph, principal.id, site);
+      yield { principal, statement, declared: joins.map(({ target }) => target) };
+    }
+  }
+}
+
+export function identityActor(identity: Identity): Actor {
+  const kind = identity.type === "user" ? "user" : "role";
+  const heading = { kind, name: displayName(identity), label: describeIdentity(identity) } as const;
+  return { ...heading, site: identity.site, identity, admissions: [], listedIn: [] };
+}
+
+/** One for each deployment that declares or lists it. Roles and users aside. */
+export const callers = query((graph): readonly Actor[] => {
+  const found = new Map<string, Actor>();
+  const enrol = (heading: Heading): Actor => {
+    const key = [heading.label, heading.site.deployment.id, heading.outsider === undefined].join("\n");
+    const actor = found.get(key) ?? { ...heading, admissions: [], listedIn: [] };
+    found.set(key, actor);
+    return actor;
+  };
+  const listedAs = (outsider: Outsider, site: Site): Actor =>
+    enrol({ kind: outsider.kind, name: show(outsider.name), label: outsider.label, site, outsider });
+
+  const given = new Map<Identity, Relationship[]>();
+  for (const relationship of relationships(graph)) {
+    const heading = callerOf(relationship.fact);
+    if (heading !== undefined) enrol(heading).admissions.push(...admissionsBy(relationship));
+    for (const role of relationship.roles) append(given, role, relationship);
+  }
+  const withRole = new Set([...found.values()].map(({ label }) => label));
+  for (const account of graph.facts("service-account")) {
+    const heading = serviceAccount(account, account.site);
+    if (!withRole.has(heading.label)) enrol(heading);
+  }
+  const declaredLabels = new Set([...found.values()].map(({ label }) => label));
+
+  for (const role of graph.facts("identity").filter(({ site }) => !isUnlikely(site.guard))) {
+    for (const { principal, statement, guard, declared } of trustedBy(graph, role)) {
+      for (const outsider of declared.length > 0 ? [] : outsidersOf(principal, statement, role.site)) {
+        const action = actionOf(principal);
+        const request = { action, resource: role.arn, resourceAccount: role.site.account };
+        const { allowed } = judgeOutsider(outsider, request, trustPolicies(role));
+        const further =
+          outsider.kind === "own-account"
+            ? open("the policies of identities that are not declared here")
+            : !declaredLabels.has(outsider.label) ||
+              open("whether a pod asks for this role, which it is not given");
+        const decision = decide(all([allowed, guard, further]), role.site.guard);
+        const isRestated = given.get(role)?.some((relationship) => restates(relationship, outsider)) === true;
+        if (decision.answer !== "no")
+          listedAs(outsider, role.site).admissions.push({
+            ...decision,
+            role,
+            action,
+            span: statement.span,
+            statement,
+            isRestated,
+          });
+      }
+    }
+  }
+  for (const fact of graph.facts("policy").filter(({ use }) => use === "resource")) {
+    for (const { principal, statement, declared } of granteesOf(graph, fact)) {
+      for (const outsider of declared.length > 0 ? [] : outsidersOf(principal, statement, fact.site))
+        if (outsider.kind !== "own-account") listedAs(outsider, fact.site).listedIn.push({ fact, outsider });
+    }
+  }
+  return [...found.values()];
+});
+
+export const rolesAndUsers = query((graph): readonly Identity[] =>
+  graph.facts("identity").filter(({ type }) => type !== "group"),
+);

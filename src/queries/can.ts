@@ -1,0 +1,107 @@
+import type { Run } from "../engine/run.ts";
+import { reachFrom } from "../graph/reach.ts";
+import { parseIamArn } from "../iam/arn.ts";
+import { show, text } from "../value/text.ts";
+import type { Actor, ActorKind } from "./actors.ts";
+import { strongest } from "./decisions.ts";
+import { findActors } from "./find-actor.ts";
+import { pathOf } from "./path.ts";
+import type { Path } from "./path.ts";
+import { readQuestion } from "./question.ts";
+import { reasonsFor } from "./reasons.ts";
+import type { Reason } from "./reasons.ts";
+import { Router } from "./routes.ts";
+import type { Route } from "./routes.ts";
+import { deploymentName, stated, unique } from "./wording.ts";
+import type { Stated } from "./wording.ts";
+
+export interface CanQuestion {
+  /** A role's or user's name, ARN or address, or `namespace/serviceaccount`. */
+  readonly who: string;
+  readonly action: string;
+  /** An ARN or a name. Without one, any resource will do. */
+  readonly resource?: string | undefined;
+  /** The name of a deployment, or a part of it. */
+  readonly deployment?: string | undefined;
+}
+
+/** The answer in the deployments that share it. */
+export interface Case extends Stated {
+  readonly deployments: readonly string[];
+  /** What a yes or undecided is about. */
+  readonly resource?: string | undefined;
+  readonly reasons: readonly Reason[];
+  /** Unless the answer is yes: how it can do it by assuming further roles. */
+  readonly indirectly?: (Path & Stated) | undefined;
+}
+
+export interface CanAnswer extends Stated {
+  readonly who: string;
+  readonly kind: ActorKind;
+  readonly action: string;
+  readonly resource?: string | undefined;
+  readonly cases: readonly Case[];
+  readonly notes: readonly string[];
+}
+
+function detour({ graph }: Run, router: Router, actor: Actor): Route | undefined {
+  return router
+    .starts(actor)
+    .flatMap(([admission, start]) =>
+      [...reachFrom(graph, start, "certain").values()].map((hops) => router.along(admission, start, hops)),
+    )
+    .find(({ answer }) => answer === "yes");
+}
+
+/** What it takes for WHO to mean a declaration that leaves its account or namespace open. */
+function presumed(who: string, { identity, kind, name, label }: Actor): string[] {
+  const account = parseIamArn(text(who))?.account;
+  if (identity !== undefined && account !== undefined && identity.site.account.literal === undefined)
+    return [`it is deployed to account ${show(account)}`];
+  const namespace = /^(?:system:serviceaccount:)?([a-z\d-]+)[:/]/.exec(who)?.[1];
+  return kind === "service-account" && name.startsWith("‹") && namespace !== undefined
+    ? [`${label} is in the namespace ${namespace}`]
+    : [];
+}
+
+export function answerCan(run: Run, asked: CanQuestion): CanAnswer {
+  const actors = findActors(run, asked.who, asked.deployment);
+  const question = readQuestion(run, asked.action, asked.resource);
+  const router = new Router(run.graph, question);
+  const all = actors.map((actor) => ({ ...router.direct(actor), actor }));
+  // An outsider is one and the same wherever it is listed, so any way in will do.
+  const best = actors[0]?.outsider === undefined ? undefined : strongest(all);
+
+  const cases = new Map<string, Case>();
+  for (const route of best === undefined ? all : [best]) {
+    const { actor } = route;
+    const further = route.answer === "yes" ? undefined : detour(run, router, actor);
+    const decision = stated(route);
+    const body = {
+      ...decision,
+      assumes: unique([...presumed(asked.who, actor), ...decision.assumes]),
+      resource: route.answer === "no" ? undefined : pathOf(run, route).resource,
+      reasons: reasonsFor(run, actor, route),
+      indirectly: further && { ...stated(further), ...pathOf(run, further) },
+    };
+    const key = JSON.stringify(body);
+    const deployments = [...(cases.get(key)?.deployments ?? []), deploymentName(run, actor.site.deployment)];
+    cases.set(key, { deployments, ...body });
+  }
+  const found = [...cases.values()];
+  const [answer = "no", other] = unique(found.map((each) => each.answer));
+  return {
+    who: unique(actors.map(({ label }) => label)).join(" or "),
+    kind: actors[0]?.kind ?? "role",
+    action: question.action,
+    resource: question.resource,
+    answer: other === undefined ? answer : "undecided",
+    assumes: unique(found.flatMap(({ assumes }) => assumes)),
+    needs: unique([
+      ...(other === undefined ? [] : ["which deployment is meant"]),
+      ...found.flatMap(({ needs }) => needs),
+    ]),
+    cases: found,
+    notes: question.notes,
+  };
+}

@@ -1,0 +1,130 @@
+import type { Site } from "../../source/site.ts";
+import type { Location } from "../../report/location.ts";
+import type { Span } from "../../value/span.ts";
+import type { ActorKind } from "../actors.ts";
+import { deploymentName, placeOf } from "../wording.ts";
+import { causeIn, excessOf } from "./excess.ts";
+import type { Excess } from "./excess.ts";
+import type { Holdings } from "./holdings.ts";
+import type { Side } from "./side.ts";
+import { isNearlyEverything, summarise } from "./summary.ts";
+import type { Permissions, Summarised } from "./summary.ts";
+
+export interface Change {
+  readonly direction: "gained" | "lost";
+  readonly type: "permissions" | "role" | "cluster-administrator" | "unread-policy";
+  readonly who: string;
+  readonly kind: ActorKind;
+  /** Completes a sentence that starts with `who`. */
+  readonly message: string;
+  /** The role or cluster that is gained or lost. */
+  readonly target?: string | undefined;
+  /** For a role: what comes with it that the caller lacks otherwise. The riskiest first. */
+  readonly permissions: readonly Permissions[];
+  /** Those that can act as `who`, and so share the change. */
+  readonly affects: readonly string[];
+  readonly assumes: readonly string[];
+  readonly needs: readonly string[];
+  readonly deployments: readonly string[];
+  /** In the work tree, or in the revision if `isInRevision`. */
+  readonly location?: Location | undefined;
+  readonly isInRevision: boolean;
+}
+
+export interface Ranked {
+  readonly change: Change;
+  readonly risk: number;
+}
+
+/** A loss is a gain with the sides exchanged, so everything is found by one search, run both ways. */
+export interface View {
+  readonly direction: Change["direction"];
+  /** The side that has what the other lacks. */
+  readonly more: Side;
+  readonly less: Side;
+}
+
+/** Whom the repository does not control counts for more. */
+const STRANGENESS: Partial<Record<ActorKind, number>> = {
+  anyone: 60,
+  account: 35,
+  principal: 25,
+  federated: 25,
+  workflow: 10,
+};
+
+type Draft = Pick<Change, "type" | "who" | "kind" | "message"> &
+  Partial<Pick<Change, "target" | "permissions" | "affects" | "assumes" | "needs" | "isInRevision">>;
+
+export function ranked(
+  { direction, more }: View,
+  draft: Draft,
+  site: Site,
+  span: Span | undefined,
+  risk: number,
+): Ranked {
+  const change = {
+    direction,
+    permissions: [],
+    affects: [],
+    assumes: [],
+    needs: [],
+    isInRevision: direction === "lost",
+    ...draft,
+    deployments: [deploymentName(more.run, site.deployment)],
+    location: placeOf(more.run, span ?? site.span),
+  };
+  return { change, risk: risk + (STRANGENESS[draft.kind] ?? 0) - (change.needs.length > 0 ? 20 : 0) };
+}
+
+export interface Difference {
+  readonly permissions: Permissions[];
+  readonly risk: number;
+  /** Where the riskiest part comes from, in the work tree if that has it. */
+  readonly span: Span | undefined;
+  readonly isInRevision: boolean;
+}
+
+/** Becoming an administrator is one fact, whatever few things were allowed already. */
+function plainExcess(more: readonly Holdings[], less: readonly Holdings[]): Excess[] {
+  const found = excessOf(more, less);
+  if (!found.some(isNearlyEverything)) return found;
+  const whole = more
+    .map((each) => excessOf([each], []))
+    .find((each) => each.length === 1 && each.every(isNearlyEverything));
+  return whole ?? found;
+}
+
+const compared = new WeakMap<View, Map<string, (Summarised & { excess: Excess })[]>>();
+
+/** Many roles hold the same policies, so each comparison is kept. */
+export function differenceOf(
+  view: View,
+  more: readonly Holdings[],
+  less: readonly Holdings[],
+): Difference | undefined {
+  const known = compared.get(view) ?? new Map<string, (Summarised & { excess: Excess })[]>();
+  compared.set(view, known);
+  const isGain = view.direction === "gained";
+  const assumed = more.flatMap(({ statements }) =>
+    statements.flatMap(({ assumes }) => assumes.map(({ message }) => message)),
+  );
+  const key = JSON.stringify([more.map((each) => each.key), less.map((each) => each.key), assumed]);
+  const found =
+    known.get(key) ??
+    plainExcess(more, less)
+      .map((excess) => ({ ...summarise(excess, isGain ? "before" : "now"), excess }))
+      .toSorted((a, b) => b.risk - a.risk || b.excess.actions.length - a.excess.actions.length);
+  known.set(key, found);
+  const [worst] = found;
+  if (worst === undefined) return undefined;
+  const first = { ...worst.excess, causes: worst.excess.causes.slice(0, 1) };
+  const [now, then] = isGain ? [more, less] : [less, more];
+  const span = causeIn(now, first);
+  return {
+    permissions: found.map(({ permissions }) => permissions),
+    risk: worst.risk,
+    span: span ?? causeIn(then, first),
+    isInRevision: span === undefined,
+  };
+}

@@ -1,0 +1,242 @@
+// The requests that one side allows and the other does not.
+import { evaluate } from "../../iam/evaluate.ts";
+import type { Evaluation } from "../../iam/evaluate.ts";
+import type { Action } from "../../iam/catalogue.ts";
+import type { Context } from "../../iam/context.ts";
+import { parseOperator } from "../../iam/operators.ts";
+import type { Statement } from "../../iam/policy.ts";
+import { identityRequester } from "../../iam/principals.ts";
+import { isCertain, isPossible } from "../../value/decide.ts";
+import type { Span } from "../../value/span.ts";
+import { concat, show, text } from "../../value/text.ts";
+import { and, anyOf, not, open } from "../../value/truth.ts";
+import type { Truth } from "../../value/truth.ts";
+import { hole } from "../../value/value.ts";
+import type { Text } from "../../value/value.ts";
+import { contains, EVERYTHING, fits, narrowed } from "../witnesses.ts";
+import { describeCondition, unique } from "../wording.ts";
+import { classesOf, covered } from "./action-classes.ts";
+import type { Holdings } from "./holdings.ts";
+import { policyOf } from "./portable.ts";
+import type { PortableStatement } from "./portable.ts";
+
+/** Some actions, on each of some resources. */
+export interface Excess {
+  readonly actions: readonly Action[];
+  readonly resources: readonly string[];
+  /** The parts of those resources on which nothing differs. */
+  readonly except: readonly string[];
+  /** What limits the side that allows more. */
+  readonly conditions: readonly string[];
+  /** What limits the other side, if it allows these requests at all. */
+  readonly otherConditions: readonly string[];
+  readonly assumes: readonly string[];
+  readonly needs: readonly string[];
+  /** The keys of the statements that may be the cause, the likeliest first. */
+  readonly causes: readonly string[];
+}
+
+/** Holdings name no principal, so who asks makes no difference. */
+const ACCOUNT = text("");
+const REQUESTER = identityRequester(ACCOUNT, ACCOUNT);
+
+/** Any value, and the same on both sides. Ranges compare only literals, so they stay whole questions. */
+function anyRequest(statements: readonly Statement[]): Context {
+  const ranged = new Set(
+    statements
+      .flatMap(({ conditions }) => conditions)
+      .filter(({ value }) =>
+        ["Numeric", "Date", "IpAddress"].includes(parseOperator(value.operator.literal ?? "")?.type ?? ""),
+      )
+      .map(({ value }) => value.key.literal?.toLowerCase()),
+  );
+  return ({ literal = "" }) => {
+    const key = literal.toLowerCase();
+    if (ranged.has(key)) return undefined;
+    return {
+      present: open(key, `sends ${key}`),
+      values: [{ guard: true, value: concat([hole(key, `request ${key}`)]) }],
+    };
+  };
+}
+
+const everyStatement = ({ statements, boundary = [] }: Holdings): PortableStatement[] => [
+  ...statements,
+  ...boundary,
+];
+
+/** The statements without which the two sides would be the same. */
+function differing(more: readonly Holdings[], less: readonly Holdings[]): PortableStatement[] {
+  const shape = ({ statements, boundary }: Holdings): string =>
+    JSON.stringify([
+      unique(statements.filter(({ denies }) => denies !== false).map(({ key }) => key)).toSorted(),
+      boundary?.map(({ key }) => key).toSorted(),
+    ]);
+  return more.flatMap((holdings) => {
+    // Under equal limits, only a further allow can add anything.
+    const alike = less.filter((other) => shape(other) === shape(holdings));
+    const shared = new Set(alike.flatMap(({ statements }) => statements.map(({ key }) => key)));
+    return holdings.statements.filter(({ allows, key }) => allows !== false && !shared.has(key));
+  });
+}
+
+function witnessesOf(relevant: ReadonlySet<Statement>, boundaries: readonly Statement[]): Text[] {
+  const patterns = (from: Iterable<Statement>): Text[] =>
+    [...from].flatMap(({ resources }) =>
+      resources.flatMap(({ negated, items }) => [
+        ...(negated ? [EVERYTHING] : []),
+        ...items.map(({ value }) => value),
+      ]),
+    );
+  const written = patterns(relevant);
+  const limits = patterns(boundaries.filter((each) => relevant.has(each)));
+  const common = limits.flatMap((limit) => written.map((each) => narrowed(each, limit)));
+  return [...new Map([...written, ...common].map((each) => [each.literal, each])).values()];
+}
+
+interface Judged {
+  readonly allowed: Truth;
+  readonly bearings: Evaluation["bearings"];
+}
+
+const isPortable = (statement: Statement | undefined): statement is PortableStatement =>
+  statement !== undefined && "key" in statement;
+
+function limitsOf({ allowed, bearings }: Judged): string[] {
+  if (!isPossible(allowed) || isCertain(allowed)) return [];
+  const free = new Set(
+    bearings
+      .filter(({ allows, statement }) => allows !== false && statement?.conditions.length === 0)
+      .map(({ layer }) => layer),
+  );
+  return unique(
+    bearings.flatMap(({ statement, layer, denies }) => {
+      const tests = (statement?.conditions ?? []).map(({ value }) => describeCondition(value)).join(" and ");
+      if (tests === "" || (denies === false && free.has(layer))) return [];
+      return denies === false ? `when ${tests}` : `unless ${tests}`;
+    }),
+  );
+}
+
+/** Each side allows what any one of its holdings does. */
+export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): Excess[] {
+  const candidates = differing(more, less);
+  if (candidates.length === 0) return [];
+  const both = [...more, ...less];
+  const statements = unique(both.flatMap(everyStatement));
+  const context = anyRequest(statements);
+  const boundaries = both.flatMap(({ boundary = [] }) => boundary);
+  const keysOf = (side: readonly Holdings[]): Set<string> =>
+    new Set(side.flatMap(everyStatement).map(({ key }) => key));
+  const [ours, theirs] = [keysOf(more), keysOf(less)];
+  const groups = new Map<string, Excess & { actions: Action[] }>();
+
+  for (const [members, relevant] of classesOf(
+    new Set(candidates.flatMap((each) => [...covered(each)])),
+    statements,
+  )) {
+    const part = (from: readonly Statement[]): { guard: true; value: ReturnType<typeof policyOf> }[] => [
+      { guard: true, value: policyOf(from.filter((each) => relevant.has(each))) },
+    ];
+    const judge = (side: readonly Holdings[], resource: Text): Judged => {
+      const request = {
+        requester: REQUESTER,
+        action: members[0]?.name ?? "",
+        resource,
+        resourceAccount: ACCOUNT,
+        context,
+      };
+      const results = side
+        .filter((holdings) => holdings.statements.some((each) => relevant.has(each)))
+        .map((holdings) =>
+          evaluate(request, {
+            identity: part(holdings.statements),
+            boundary: holdings.boundary && part(holdings.boundary),
+          }),
+        );
+      return {
+        allowed: anyOf(results, ({ allowed }) => allowed),
+        bearings: results.flatMap(({ bearings }) => bearings),
+      };
+    };
+    const tried = witnessesOf(relevant, boundaries).map((resource) => {
+      const wide = judge(more, resource);
+      const narrow = wide.allowed === false ? wide : judge(less, resource);
+      return { resource, wide, narrow, isMore: isPossible(and(wide.allowed, not(narrow.allowed))) };
+    });
+    const gained = tried
+      .filter(({ isMore }) => isMore)
+      .map((each) => ({ ...each, conditions: limitsOf(each.wide) }));
+    const covers = (outer: (typeof gained)[number], inner: (typeof gained)[number]): boolean =>
+      contains(outer.resource, inner.resource) && isCertain(outer.wide.allowed, inner.wide.allowed);
+    const widest = gained.filter(
+      (each, index) =>
+        !gained.some(
+          (other, at) => at !== index && covers(other, each) && (at < index || !covers(each, other)),
+        ),
+    );
+
+    for (const { resource, wide, narrow, conditions } of widest) {
+      const actions = members.filter((action) => action.accessLevels.length === 0 || fits(action, resource));
+      if (actions.length === 0) continue;
+      const bearing = [...wide.bearings, ...narrow.bearings]
+        .map(({ statement }) => statement)
+        .filter(isPortable);
+      const granting = wide.bearings.map(({ statement }) => statement).filter(isPortable);
+      const except = tried.filter(
+        (other) =>
+          !other.isMore &&
+          contains(resource, other.resource) &&
+          actions.some((action) => fits(action, other.resource)),
+      );
+      const body = {
+        resources: [show(resource)],
+        except: except.map((other) => show(other.resource)),
+        conditions,
+        otherConditions: limitsOf(narrow),
+        assumes: granting.some(({ assumes }) => assumes.length === 0)
+          ? []
+          : unique(granting.flatMap(({ assumes }) => assumes.map(({ message }) => message))),
+        needs: isCertain(wide.allowed) ? [] : unique(granting.flatMap(({ needs }) => needs)),
+      };
+      const keys = bearing.map(({ key }) => key);
+      const causes = [...keys.filter((key) => !ours.has(key) || !theirs.has(key)), ...keys];
+      const group = groups.get(JSON.stringify(body)) ?? { ...body, actions: [], causes };
+      for (const action of actions) group.actions.push(action);
+      groups.set(JSON.stringify(body), group);
+    }
+  }
+  return byActions([...groups.values()]);
+}
+
+/** Joins those that differ only in their resource. */
+function byActions(found: readonly Excess[]): Excess[] {
+  const joined = new Map<string, Excess>();
+  for (const each of found) {
+    const key = JSON.stringify([
+      each.actions.map(({ name }) => name),
+      each.conditions,
+      each.otherConditions,
+      each.assumes,
+      each.needs,
+    ]);
+    const { resources = [], except = [] } = joined.get(key) ?? {};
+    joined.set(key, {
+      ...each,
+      resources: unique([...resources, ...each.resources]),
+      except: unique([...except, ...each.except]),
+    });
+  }
+  return [...joined.values()];
+}
+
+/** Where one of the causes is written among these holdings. */
+export function causeIn(side: readonly Holdings[], { causes }: Excess): Span | undefined {
+  for (const cause of causes) {
+    for (const holdings of side) {
+      const statement = everyStatement(holdings).find(({ key }) => key === cause);
+      if (statement !== undefined) return statement.span ?? holdings.attachedAt.get(statement);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,162 @@
+// What an identity or an outsider holds, in a form that two revisions can be compared in.
+import { createHash } from "node:crypto";
+import type { Identity, PolicyFact } from "../../graph/facts/iam.ts";
+import { boundariesOf, grantsOf } from "../../graph/grants.ts";
+import type { ResolvedPolicy } from "../../graph/grants.ts";
+import { query } from "../../graph/graph.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { listed } from "../../iam/policy.ts";
+import type { Statement } from "../../iam/policy.ts";
+import { nameOf } from "../../source/site.ts";
+import { isUnlikely } from "../../value/decide.ts";
+import { append } from "../../value/group.ts";
+import type { Span } from "../../value/span.ts";
+import { concat, text } from "../../value/text.ts";
+import { all, and } from "../../value/truth.ts";
+import type { Truth } from "../../value/truth.ts";
+import { identityOf } from "../../value/value.ts";
+import { granteesOf } from "../actors.ts";
+import type { Actor } from "../actors.ts";
+import { unique } from "../wording.ts";
+import { clauseOf, portableStatement } from "./portable.ts";
+import type { PortableStatement } from "./portable.ts";
+
+export interface Holdings {
+  readonly statements: readonly PortableStatement[];
+  /** Undefined without a boundary that can be read. */
+  readonly boundary: readonly PortableStatement[] | undefined;
+  /** What it holds that cannot be read, by name. */
+  readonly unread: ReadonlyMap<string, Span | undefined>;
+  /** Where the statements of AWS's managed policies, which have no place of their own, are attached. */
+  readonly attachedAt: ReadonlyMap<Statement, Span | undefined>;
+  /** Equal for holdings that say the same. */
+  readonly key: string;
+}
+
+const digests = new WeakMap<PortableStatement, string>();
+const digest = (content: string): string => createHash("sha1").update(content).digest("base64");
+
+function keyOfAll(statements: readonly PortableStatement[] | undefined): string[] | undefined {
+  for (const each of statements ?? []) if (!digests.has(each)) digests.set(each, digest(each.key));
+  return statements && unique(statements.map((each) => digests.get(each) ?? "")).toSorted();
+}
+
+export function holdingsFrom(
+  statements: readonly PortableStatement[],
+  { boundary, unread = new Map(), attachedAt = new Map() }: Partial<Holdings> = {},
+): Holdings {
+  const key = digest(
+    JSON.stringify([keyOfAll(statements), keyOfAll(boundary), [...unread.keys()].toSorted()]),
+  );
+  return { statements, boundary, unread, attachedAt, key };
+}
+
+const unguarded = new WeakMap<Statement, PortableStatement | undefined>();
+
+/** Most statements are held for certain, and many by many identities, so that form is kept. */
+function held(statement: Statement, guard: Truth, given: Truth): PortableStatement | undefined {
+  if (guard !== true || given !== true) {
+    const plain = statement.span === undefined ? held(statement, true, true) : undefined;
+    if (plain === undefined) return portableStatement(statement, and(guard, statement.guard), given);
+    const shell = portableStatement({ ...statement, actions: [], resources: [] }, guard, given);
+    if (shell?.guard === true)
+      return shell.assumes.length === 0 ? plain : { ...plain, assumes: shell.assumes };
+    return shell && portableStatement(statement, guard, given);
+  }
+  if (!unguarded.has(statement))
+    unguarded.set(statement, portableStatement(statement, statement.guard, true));
+  return unguarded.get(statement);
+}
+
+/** In a resource's policy, `*` means that resource. */
+export function onResource({ on, site }: PolicyFact, statement: Statement): PortableStatement[] {
+  const own = on?.arn ?? concat([`‹${nameOf(site)}›`]);
+  const isNamed = listed(statement.resources).some(
+    ({ value }) => value.literal?.startsWith("arn:") ?? value.pieces.length > 1,
+  );
+  const whole = on?.service === "s3" ? [own, concat([own, "/*"])] : [own];
+  const resources = isNamed ? statement.resources : clauseOf(...whole);
+  const actions = statement.actions.map((clause) => ({
+    ...clause,
+    items: clause.items.map((item) =>
+      item.value.literal === "*" && on !== undefined ? { ...item, value: text(`${on.service}:*`) } : item,
+    ),
+  }));
+  const found = isUnlikely(site.guard)
+    ? undefined
+    : portableStatement({ ...statement, actions, resources }, statement.guard, site.guard);
+  return found === undefined ? [] : [found];
+}
+
+/** The denials of a resource's policy that name everyone, or one of these principals. */
+export function denialsIn(fact: PolicyFact, ids: readonly string[] = []): PortableStatement[] {
+  return fact.policy.statements
+    .filter(({ denies }) => denies !== false)
+    .filter(({ principals }) =>
+      listed(principals).some(({ value }) => ["*", ...ids].includes(identityOf(value.id))),
+    )
+    .flatMap((statement) => onResource(fact, statement));
+}
+
+const grantedByResources = query((graph) => {
+  const found = new Map<Identity, PortableStatement[]>();
+  for (const fact of graph.facts("policy").filter(({ use }) => use === "resource")) {
+    for (const { principal, statement, declared } of granteesOf(graph, fact)) {
+      if (declared.length === 0) continue;
+      const denials = denialsIn(fact, [identityOf(principal.id)]).filter(
+        ({ conditions }) => conditions.length === 0,
+      );
+      for (const each of [...onResource(fact, statement), ...denials])
+        for (const identity of declared) append(found, identity, each);
+    }
+  }
+  return found;
+});
+
+const known = query(() => new Map<Identity, Holdings>());
+
+function compute(graph: Graph, identity: Identity): Holdings {
+  const given = identity.site.guard;
+  const unread = new Map<string, Span | undefined>();
+  const attachedAt = new Map<Statement, Span | undefined>();
+  const read = (
+    { guard, policy }: ResolvedPolicy,
+    span: Span | undefined,
+    as: string,
+  ): PortableStatement[] => {
+    for (const part of policy.unread)
+      if (!isUnlikely(all([guard, part.guard]), given))
+        unread.set(as + part.value.needs, part.value.span ?? span);
+    const statements = policy.statements.flatMap((statement) => held(statement, guard, given) ?? []);
+    for (const statement of statements) if (statement.span === undefined) attachedAt.set(statement, span);
+    return statements;
+  };
+  const statements = grantsOf(graph, identity).flatMap((grant) => read(grant, grant.span, ""));
+  const boundaries = boundariesOf(graph, identity).filter(({ guard }) => !isUnlikely(guard, given));
+  const limits = boundaries.flatMap((each) => read(each, identity.boundary?.span, "as its boundary "));
+  const isRead = boundaries.length > 0 && boundaries.every(({ policy }) => policy.unread.length === 0);
+  return holdingsFrom([...statements, ...(grantedByResources(graph).get(identity) ?? [])], {
+    boundary: isRead ? limits : undefined,
+    unread,
+    attachedAt,
+  });
+}
+
+export function holdingsOf(graph: Graph, identity: Identity): Holdings {
+  const found = known(graph).get(identity) ?? compute(graph, identity);
+  known(graph).set(identity, found);
+  return found;
+}
+
+/** What resource policies give an outsider: one `Holdings` for each, since each denies only on its own resource. */
+export function holdingsOfOutsider(graph: Graph, { listedIn }: Actor): Holdings[] {
+  return [...new Map(listedIn.map(({ fact, outsider }) => [fact, identityOf(outsider.principal.id)]))].map(
+    ([fact, id]) => {
+      const allows = [...granteesOf(graph, fact)].filter(({ principal }) => identityOf(principal.id) === id);
+      return holdingsFrom([
+        ...allows.flatMap(({ statement }) => onResource(fact, statement)),
+        ...denialsIn(fact, [id]),
+      ]);
+    },
+  );
+}

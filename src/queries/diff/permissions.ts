@@ -1,0 +1,115 @@
+// Changes to what roles, users and outsiders may do by themselves.
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { append } from "../../value/group.ts";
+import { callers, identityActor } from "../actors.ts";
+import type { Actor } from "../actors.ts";
+import { differenceOf, ranked } from "./change.ts";
+import type { Ranked, View } from "./change.ts";
+import { denialsIn, holdingsFrom, holdingsOf, holdingsOfOutsider } from "./holdings.ts";
+import type { Holdings } from "./holdings.ts";
+import { keyOfText } from "./portable.ts";
+import type { Sides } from "./side.ts";
+import { RISK } from "./summary.ts";
+
+const VERBS = { gained: "gains", lost: "loses" } as const;
+
+export function* identityChanges(view: View, { changed }: Sides): Iterable<Ranked> {
+  const { more, less, direction } = view;
+  const isGain = direction === "gained";
+  for (const pair of changed) {
+    const [identity, other] = [more.own(pair), less.own(pair)];
+    if (identity === undefined) continue;
+    const ours = holdingsOf(more.graph, identity);
+    const theirs = other && holdingsOf(less.graph, other);
+    if (ours.key === theirs?.key) continue;
+    const heading = { who: describeIdentity(identity), kind: identityActor(identity).kind };
+    const difference = differenceOf(view, [ours], theirs === undefined ? [] : [theirs]);
+    if (difference !== undefined) {
+      const { permissions, isInRevision, span, risk } = difference;
+      const message =
+        other === undefined ? `is ${isGain ? "new" : "gone"}, and ${VERBS[direction]}` : VERBS[direction];
+      const draft = { ...heading, type: "permissions", message, permissions, isInRevision } as const;
+      yield ranked(view, { ...draft, affects: more.upstream(identity) }, identity.site, span, risk);
+    }
+    for (const [name, span] of ours.unread) {
+      if (theirs?.unread.has(name) === true) continue;
+      const message = `${isGain ? "now holds" : "no longer holds"} ${name}, which cannot be read here`;
+      yield ranked(view, { ...heading, type: "unread-policy", message }, identity.site, span, RISK.unknown);
+    }
+  }
+}
+
+function listedByName(graph: Graph): Map<string, Actor[]> {
+  const found = new Map<string, Actor[]>();
+  for (const actor of callers(graph))
+    if (actor.outsider !== undefined && actor.listedIn.length > 0)
+      append(found, actor.kind + keyOfText(actor.outsider.name), actor);
+  return found;
+}
+
+const distinct = (all: readonly Holdings[]): Holdings[] => [
+  ...new Map(all.map((each) => [each.key, each])).values(),
+];
+
+export function* outsiderChanges(view: View): Iterable<Ranked> {
+  const { more, less, direction } = view;
+  const earlier = listedByName(less.graph);
+  for (const [name, actors] of listedByName(more.graph)) {
+    const theirs = distinct(
+      (earlier.get(name) ?? []).flatMap((actor) => holdingsOfOutsider(less.graph, actor)),
+    );
+    for (const actor of actors) {
+      const ours = holdingsOfOutsider(more.graph, actor).filter(
+        ({ key }) => !theirs.some((each) => each.key === key),
+      );
+      const difference = differenceOf(view, ours, theirs);
+      if (difference === undefined) continue;
+      const { permissions, isInRevision, span, risk } = difference;
+      const message = `${VERBS[direction]}, through a resource policy,`;
+      yield ranked(
+        view,
+        { type: "permissions", who: actor.label, kind: actor.kind, message, permissions, isInRevision },
+        actor.site,
+        span,
+        risk,
+      );
+    }
+  }
+}
+
+/** A resource's denial to everyone limits identities that its policy does not list, so it is told once for all. */
+export function* denialChanges(view: View): Iterable<Ranked> {
+  const { more, less, direction } = view;
+  const policiesOf = (graph: Graph): ReturnType<typeof graph.facts<"policy">> =>
+    graph.facts("policy").filter(({ use }) => use === "resource");
+  const asAllows = (denials: Holdings["statements"]): Holdings =>
+    holdingsFrom(denials.map((each) => ({ ...each, allows: true, denies: false })));
+  const ours = policiesOf(more.graph).flatMap((fact) => denialsIn(fact));
+  const kept = new Set(ours.map(({ key }) => key));
+  const existing = new Set(policiesOf(more.graph).map(({ on }) => on?.arn && keyOfText(on.arn)));
+  // A policy that comes or goes as a whole mostly does so with its resource, and then nobody's access changes.
+  for (const fact of policiesOf(less.graph).filter(
+    ({ on }) => direction === "gained" || existing.has(on?.arn && keyOfText(on.arn)),
+  )) {
+    const lifted = denialsIn(fact).filter(({ key }) => !kept.has(key));
+    const difference =
+      lifted.length === 0 ? undefined : differenceOf(view, [asAllows(lifted)], [asAllows(ours)]);
+    if (difference === undefined) continue;
+    const message = direction === "gained" ? "is no longer denied" : "is now denied";
+    const draft = {
+      type: "permissions",
+      who: "everyone",
+      kind: "own-account",
+      message,
+      permissions: difference.permissions,
+    } as const;
+    yield ranked(
+      view,
+      { ...draft, isInRevision: direction === "gained" },
+      fact.site,
+      lifted[0]?.span,
+      Math.min(difference.risk, RISK.write),
+    );
+  }
+}

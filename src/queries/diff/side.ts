@@ -1,0 +1,108 @@
+// One revision, with its identities known by the pair that they belong to.
+import type { Run } from "../../engine/run.ts";
+import type { Identity } from "../../graph/facts/iam.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { hopsFrom } from "../../graph/reach.ts";
+import { listed } from "../../iam/policy.ts";
+import { append } from "../../value/group.ts";
+import { callers, rolesAndUsers } from "../actors.ts";
+import { unique } from "../wording.ts";
+import { holdingsOf } from "./holdings.ts";
+import { pairUp } from "./pairing.ts";
+import type { Pair } from "./pairing.ts";
+import { keyOfText, portableStatement } from "./portable.ts";
+
+function trustKey({ trust, site }: Identity): string {
+  const statements = (trust?.statements ?? []).map((statement) => [
+    portableStatement(statement, statement.guard, site.guard)?.key,
+    listed(statement.principals)
+      .map(({ value }) => keyOfText(value.id))
+      .toSorted(),
+  ]);
+  return JSON.stringify(statements);
+}
+
+const contentOf = ({ graph }: Run, identity: Identity): string =>
+  holdingsOf(graph, identity).key + trustKey(identity);
+
+export class Side {
+  readonly run: Run;
+  readonly graph: Graph;
+  /** Holds every role and user that exists here. */
+  readonly pairs: ReadonlyMap<Identity, Pair<Identity>>;
+  readonly #isAfter: boolean;
+  readonly #next = new Map<Identity, Identity[]>();
+  #previous: Map<Identity, Identity[]> | undefined;
+  #entrants: Map<Identity, string[]> | undefined;
+
+  constructor(run: Run, which: keyof Pair<Identity>, pairs: readonly Pair<Identity>[]) {
+    this.run = run;
+    this.graph = run.graph;
+    this.#isAfter = which === "after";
+    this.pairs = new Map(
+      pairs.flatMap((pair) => (pair[which] === undefined ? [] : [[pair[which], pair] as const])),
+    );
+  }
+
+  own(pair: Pair<Identity> | undefined): Identity | undefined {
+    return this.#isAfter ? pair?.after : pair?.before;
+  }
+
+  #assumable(from: Identity): Identity[] {
+    const found = this.#next.get(from) ?? [...hopsFrom(this.graph, from, "certain")].map(({ to }) => to);
+    this.#next.set(from, found);
+    return found;
+  }
+
+  /** These, and the roles that they can certainly reach. */
+  downstream(starts: readonly Identity[]): Identity[] {
+    const reached = new Set(starts);
+    for (const from of reached) for (const role of this.#assumable(from)) reached.add(role);
+    return [...reached];
+  }
+
+  /** The names of those that can certainly act as a role: first what starts a chain, then the roles on the way. */
+  upstream(role: Identity): string[] {
+    if (this.#previous === undefined || this.#entrants === undefined) {
+      [this.#previous, this.#entrants] = [new Map(), new Map()];
+      for (const from of this.pairs.keys())
+        for (const to of this.#assumable(from)) append(this.#previous, to, from);
+      for (const { label, admissions } of callers(this.graph)) {
+        for (const { role: to, answer, isRestated } of admissions)
+          if (to !== undefined && answer === "yes" && isRestated !== true) append(this.#entrants, to, label);
+      }
+    }
+    const reached = new Set([role]);
+    for (const to of reached) for (const from of this.#previous.get(to) ?? []) reached.add(from);
+    return unique([
+      ...[...reached].flatMap((each) => this.#entrants?.get(each) ?? []),
+      ...[...reached].slice(1).map(describeIdentity),
+    ]);
+  }
+}
+
+export interface Sides extends Pair<Side> {
+  readonly before: Side;
+  readonly after: Side;
+  readonly pairs: readonly Pair<Identity>[];
+  /** The pairs whose policies or trust differ, or of which one half is missing. */
+  readonly changed: ReadonlySet<Pair<Identity>>;
+}
+
+export function sidesOf(before: Run, after: Run): Sides {
+  const pairs = pairUp(
+    { before, after },
+    ({ graph }) => rolesAndUsers(graph),
+    ({ type }) => type,
+    contentOf,
+  );
+  const whole = (run: Run, identity: Identity | undefined): string | undefined =>
+    identity && keyOfText(identity.arn) + contentOf(run, identity);
+  return {
+    before: new Side(before, "before", pairs),
+    after: new Side(after, "after", pairs),
+    pairs,
+    changed: new Set(pairs.filter((pair) => whole(before, pair.before) !== whole(after, pair.after))),
+  };
+}

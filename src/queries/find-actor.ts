@@ -1,0 +1,153 @@
+// WHO as people type it.
+import type { Run } from "../engine/run.ts";
+import type { Identity } from "../graph/facts/iam.ts";
+import { displayName } from "../graph/names.ts";
+import { parseIamArn } from "../iam/arn.ts";
+import { UsageError } from "../source/errors.ts";
+import { nameOf } from "../source/site.ts";
+import type { Site } from "../source/site.ts";
+import { equals } from "../value/compare.ts";
+import { isUnlikely } from "../value/decide.ts";
+import { nearest } from "../value/nearest.ts";
+import { spanKey } from "../value/span.ts";
+import { outline, show, text } from "../value/text.ts";
+import { callers, identityActor, rolesAndUsers } from "./actors.ts";
+import type { Actor } from "./actors.ts";
+import { deploymentName, series, unique } from "./wording.ts";
+
+const LISTED = 5;
+
+/** The items that pass the first test that any passes. */
+function firstFound<T>(items: readonly T[], ...tests: ((item: T) => boolean)[]): T[] {
+  for (const test of tests) {
+    const found = items.filter(test);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+/** Unknown parts may be typed as the output shows them, or in plain angle brackets. */
+const folded = (name: string): string => name.toLowerCase().replaceAll("‹", "<").replaceAll("›", ">");
+
+/** By name, ARN or address. A module's address stands for the identities in it. */
+export function identitiesCalled({ graph }: Run, typed: string): Identity[] {
+  const arn = parseIamArn(text(typed));
+  const identities = rolesAndUsers(graph);
+  if (arn !== undefined) {
+    const type = arn.type === "assumed-role" ? "role" : arn.type;
+    return firstFound(
+      identities.filter((each) => each.type === type && folded(show(each.name)) === folded(show(arn.name))),
+      ({ site }) => equals(site.account, arn.account) === true,
+      ({ site }) => !isUnlikely(equals(site.account, arn.account)) || arn.account.literal === "*",
+    );
+  }
+  const wanted = folded(typed);
+  return firstFound(
+    identities,
+    ({ name, site }) => name.literal === typed || site.address === typed,
+    (each) =>
+      [displayName(each), nameOf(each.site), `${each.type}/${show(each.name)}`].map(folded).includes(wanted),
+    ({ site }) =>
+      site.address.startsWith(`${typed}[`) ||
+      (typed.startsWith("module.") && site.address.startsWith(`${typed}.`)),
+  );
+}
+
+export function unknownName({ graph }: Run, typed: string, what: string): UsageError {
+  const wanted = parseIamArn(text(typed))?.name.literal || typed;
+  const identities = rolesAndUsers(graph);
+  const elsewhere = identities.filter(({ name }) => wanted !== typed && name.literal === wanted);
+  const names = unique([
+    ...identities.map(displayName),
+    ...(what === "role" ? [] : callers(graph))
+      .filter(({ kind }) => kind === "service-account")
+      .map(({ name }) => name),
+  ]);
+  const couldBe = identities.filter(
+    ({ name }) => name.literal === undefined && /\w{3}/.test(outline(name)) && equals(name, wanted) !== false,
+  );
+  const near = unique([
+    ...elsewhere.map(({ arn }) => show(arn)),
+    ...couldBe.map(displayName),
+    ...nearest(wanted, [...names, ...identities.map(({ site }) => site.address)]),
+    ...names.filter((name) => wanted.length > 2 && folded(name).includes(folded(wanted))),
+  ]).slice(0, LISTED);
+  const advice =
+    near.length > 0
+      ? `did you mean ${series(near, LISTED, "or")}?`
+      : names.length > 0
+        ? `the files have ${series(nearest(wanted, names, Infinity), LISTED)}`
+        : "the files declare none";
+  return new UsageError(`no ${what} is called "${typed}"; ${advice}`);
+}
+
+/** Whether `--deployment` selects a site's deployment. A whole name wins over a part of one. */
+export function deploymentFilter(run: Run, wanted: string | undefined): (site: Site) => boolean {
+  if (wanted === undefined) return () => true;
+  const path = wanted.replaceAll(/^\.\/|\/$/g, "");
+  const chosen = new Set(
+    firstFound(
+      run.deployments,
+      (each) => deploymentName(run, each) === path || each.variant === path,
+      (each) => deploymentName(run, each).includes(path),
+    ).map(({ id }) => id),
+  );
+  if (chosen.size > 0) return ({ deployment }) => chosen.has(deployment.id);
+  const names = run.deployments.map((each) => deploymentName(run, each));
+  throw new UsageError(
+    `no deployment is called "${wanted}"; there are ${series(nearest(wanted, names, Infinity), LISTED)}`,
+  );
+}
+
+function callersCalled({ graph }: Run, typed: string): Actor[] {
+  const account = /^system:serviceaccount:([^:]+):(.+)$/.exec(typed)?.slice(1).join("/");
+  const wanted = folded(account ?? /^arn:[^:]+:iam::(\d{12}):root$/.exec(typed)?.[1] ?? typed);
+  const isCalled = ({ name, label }: Actor): boolean => folded(name) === wanted || folded(label) === wanted;
+  const isInUnstated = ({ kind, name }: Actor): boolean =>
+    kind === "service-account" &&
+    wanted.includes("/") &&
+    name.replace(/^‹[^/]*›/, "") === wanted.replace(/^[^/]*/, "");
+  return firstFound(
+    callers(graph),
+    (actor) => actor.outsider === undefined && isCalled(actor),
+    (actor) => actor.outsider === undefined && isInUnstated(actor),
+    isCalled,
+    ({ site, outsider }) => outsider === undefined && site.address === typed,
+    ({ kind, name }) => kind === "service-account" && name.endsWith(`/${wanted}`),
+  );
+}
+
+/** One actor, once for each deployment that has it. Throws a `UsageError` that lists the nearest otherwise. */
+export function findActors(run: Run, who: string, deployment?: string): Actor[] {
+  const typed = who.trim();
+  const identities = identitiesCalled(run, typed);
+  const named = identities.length > 0 ? identities.map(identityActor) : callersCalled(run, typed);
+  if (named.length === 0) throw unknownName(run, typed, "role, user or service account");
+  const list = (actors: readonly Actor[]): string =>
+    series(
+      unique(
+        actors.map(({ label, site, identity }) => {
+          const address = identity === undefined || label.includes(site.address) ? "" : ` (${site.address})`;
+          return `${label}${address} in ${deploymentName(run, site.deployment)}`;
+        }),
+      ),
+      2 * LISTED,
+      "or",
+    );
+  const isChosen = deploymentFilter(run, deployment);
+  const chosen = named.filter(({ site }) => isChosen(site));
+  if (chosen.length === 0)
+    throw new UsageError(`"${typed}" is not in that deployment; it may mean ${list(named)}`);
+  const found = firstFound(
+    chosen,
+    ({ site }) => !isUnlikely(site.guard),
+    () => true,
+  );
+  const declarations = unique(
+    found.map(({ identity, site, label }) =>
+      identity === undefined ? label : spanKey(site.span) + site.address,
+    ),
+  );
+  if (declarations.length === 1) return found;
+  throw new UsageError(`"${typed}" may mean ${list(found)}; give an address, or choose with --deployment`);
+}

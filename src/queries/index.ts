@@ -1,0 +1,68 @@
+// The queries as the library and the command line call them.
+import { prepare, requireInfrastructure } from "../engine/lint.ts";
+import { openRun } from "../engine/run.ts";
+import type { LoadOptions, Run } from "../engine/run.ts";
+import { secretsOf, withoutSecrets } from "../engine/secrets.ts";
+import { relativeTo } from "../source/paths.ts";
+import { answerCan } from "./can.ts";
+import type { CanAnswer, CanQuestion } from "./can.ts";
+import { accessDiff } from "./diff/index.ts";
+import type { AccessDiff } from "./diff/index.ts";
+import { answerWhoCan } from "./who-can.ts";
+import type { WhoCanAnswer, WhoCanQuestion } from "./who-can.ts";
+import { unique } from "./wording.ts";
+
+/** What an answer may have missed. */
+export interface Gaps {
+  /** The files that could not be read, wholly or in part. */
+  readonly unreadable: readonly string[];
+  /** A message for each internal failure. */
+  readonly failures: readonly string[];
+}
+
+export type CanResult = CanAnswer & Gaps;
+export type WhoCanResult = WhoCanAnswer & Gaps;
+export type DiffResult = AccessDiff & Gaps & { readonly revision: string };
+
+/** Plain data, free of every secret that the runs met. */
+export function published<T extends object>(answer: T, ...runs: readonly Run[]): T & Gaps {
+  const secrets = runs.map(secretsOf);
+  const gaps: Gaps = {
+    unreadable: unique(
+      runs.flatMap(({ scope, workspace }) =>
+        [...workspace.unreadable.values()].map(({ span }) => relativeTo(scope.cwd, span.file.path)),
+      ),
+    ),
+    failures: unique(runs.flatMap(({ failures }) => failures)),
+  };
+  const scrub = (_key: string, value: unknown): unknown =>
+    typeof value === "string" ? secrets.reduce((rest, each) => withoutSecrets(each, rest), value) : value;
+  // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- only the content of strings has changed
+  return JSON.parse(JSON.stringify({ ...answer, ...gaps }, scrub)) as T & Gaps;
+}
+
+function read(options: LoadOptions): Run {
+  const run = openRun(options);
+  requireInfrastructure(run);
+  return run;
+}
+
+/** Whether one identity may make a request. Throws a `UsageError` for a name that is unknown or ambiguous. */
+export function can(options: CanQuestion & LoadOptions): CanResult {
+  const run = read(options);
+  return published(answerCan(run, options), run);
+}
+
+/** Everyone who may make a request, directly or through roles. */
+export function whoCan(options: WhoCanQuestion & LoadOptions): WhoCanResult {
+  const run = read(options);
+  return published(answerWhoCan(run, options), run);
+}
+
+/** The access that the work tree gains and loses against a git revision. */
+export function diff({ revision, ...options }: { readonly revision: string } & LoadOptions): DiffResult {
+  const { run, before = run } = prepare({ ...options, since: revision });
+  // A change may remove the last infrastructure file.
+  if (before.workspace.usedFiles.size === 0) requireInfrastructure(run);
+  return published({ revision, ...accessDiff(before, run) }, run, before);
+}

@@ -1,0 +1,220 @@
+// Whether one role, user or listed outsider may do what a question asks, by itself.
+import { assume, authorize, identityContext, judge, policiesOn } from "../graph/access.ts";
+import type { Access } from "../graph/access.ts";
+import type { Identity, PolicyFact } from "../graph/facts/iam.ts";
+import { boundariesOf, grantsOf } from "../graph/grants.ts";
+import { query } from "../graph/graph.ts";
+import type { Graph } from "../graph/graph.ts";
+import { join } from "../graph/join.ts";
+import { hopBetween, hopsFrom } from "../graph/reach.ts";
+import { allowing } from "../graph/targets.ts";
+import { parseArn } from "../iam/arn.ts";
+import { expandVariables } from "../iam/context.ts";
+import { unknownPolicy } from "../iam/policy.ts";
+import type { Policy } from "../iam/policy.ts";
+import { coversAction } from "../iam/statement.ts";
+import { areAlternatives } from "../source/site.ts";
+import type { Site } from "../source/site.ts";
+import { equals } from "../value/compare.ts";
+import { decide, isCertain } from "../value/decide.ts";
+import type { Decision } from "../value/decide.ts";
+import { holesOf, outline, show, text } from "../value/text.ts";
+import { and, not, open, presuming, substitute } from "../value/truth.ts";
+import type { Truth } from "../value/truth.ts";
+import { identityOf } from "../value/value.ts";
+import type { Text } from "../value/value.ts";
+import { granteesOf } from "./actors.ts";
+import type { Actor } from "./actors.ts";
+import { NO, strongest } from "./decisions.ts";
+import { judgeOutsider } from "./outsiders.ts";
+import type { Question } from "./question.ts";
+import { arnsOfType, contains, EVERYTHING, fits, mayOverlap, narrowed } from "./witnesses.ts";
+
+export interface Permission extends Decision {
+  /** The request that decides. Undefined if there is none to make. */
+  readonly access?: Access | undefined;
+  /** What the answer is about. */
+  readonly resource?: Text | undefined;
+  /** The role that it assumes, if that is the question. */
+  readonly target?: Identity | undefined;
+}
+
+/** The resources that a policy's statements about the action single out. */
+function singledOut(policy: Policy, action: string): Text[] {
+  const denying = policy.statements.filter(
+    (each) => each.denies !== false && coversAction(each, action) !== false,
+  );
+  return [
+    ...allowing(policy, action).flatMap(({ resources }) =>
+      resources.flatMap(({ negated, items }) => (negated ? [EVERYTHING] : items.map(({ value }) => value))),
+    ),
+    ...denying.flatMap(({ resources }) =>
+      resources.flatMap(({ negated, items }) => (negated ? items.map(({ value }) => value) : [])),
+    ),
+  ];
+}
+
+/** In a resource's own policy, `*` means that resource. */
+function offeredBy({ policy, on }: PolicyFact, action: string): Text[] {
+  if (allowing(policy, action).length === 0) return [];
+  const own = on?.arn === undefined ? [] : [on.arn];
+  const named = singledOut(policy, action).filter((each) => outline(each).startsWith("arn:"));
+  return named.length + own.length === 0 ? [EVERYTHING] : [...named, ...own];
+}
+
+/** The resources to put to the evaluator, each with what to call it. */
+function witnesses({ resources, known }: Question, patterns: readonly Text[]): [tried: Text, shown: Text][] {
+  const anything = (known?.resourceTypes ?? []).flatMap((type) => arnsOfType(type)).map((arn) => text(arn));
+  const relevant = patterns.filter((pattern) => known === undefined || fits(known, pattern));
+  const found =
+    resources === undefined
+      ? [...relevant, EVERYTHING].flatMap((pattern): [Text, Text][] =>
+          pattern.literal === "*" && anything.length > 0
+            ? anything.map((each) => [each, pattern])
+            : [[pattern, pattern]],
+        )
+      : resources
+          .flatMap((asked) => [
+            asked,
+            ...relevant.filter((each) => mayOverlap(asked, each)).map((each) => narrowed(asked, each)),
+          ])
+          .map((each): [Text, Text] => [each, each]);
+  return [...new Map(found.map((pair) => [identityOf(pair[0]), pair])).values()];
+}
+
+/** An ARN that spells out an account or region suggests that a declaration which leaves them open is deployed there. */
+function deployedAt(allowed: Truth, { account, region }: Site, resource: Text): Truth {
+  const arn = parseArn(resource);
+  const presume = (truth: Truth, own: Text, written: string | undefined, message: string): Truth => {
+    const [hole] = holesOf(own);
+    if (hole === undefined || !written || /[*?]/.test(written)) return truth;
+    return substitute(truth, (atom) =>
+      atom.subject.includes(hole.id) && (atom.equals === written || atom.subject.endsWith(`~${written}`))
+        ? presuming(atom, { id: `${hole.id} is ${written}`, message })
+        : atom,
+    );
+  };
+  if (arn === undefined) return allowed;
+  const inAccount = presume(
+    allowed,
+    account,
+    arn.account.literal,
+    `it is deployed to account ${show(arn.account)}`,
+  );
+  return presume(inAccount, region, arn.region.literal, `it is deployed to ${show(arn.region)}`);
+}
+
+function onResource(graph: Graph, identity: Identity, question: Question, resource: Text): Permission {
+  const { site } = identity;
+  let access = authorize(graph, identity, question.action, resource);
+  let { allowed } = access;
+  const isOwn = equals(access.request.resourceAccount, site.account);
+  if (question.isAssumption) {
+    const own = judge({ ...access.request, resourceAccount: site.account }, access.policies);
+    allowed = and(own.allowed, open(`the trust policy of ${show(resource)}, which is not declared here`));
+    access = own;
+  } else if (access.policies.resource?.length === 0 && !isCertain(isOwn)) {
+    // Another account's resource has its say, in a policy that is not here.
+    const theirs = unknownPolicy(`the policy of ${show(resource)}, if that is in another account`);
+    access = judge(access.request, { ...access.policies, resource: [{ guard: not(isOwn), value: theirs }] });
+    const own = judge(
+      { ...access.request, resourceAccount: site.account },
+      { ...access.policies, resource: [] },
+    );
+    allowed = and(access.allowed, own.allowed);
+    if (decide(own.allowed, site.guard).answer === "no") access = own;
+  }
+  return { ...decide(deployedAt(allowed, site, resource), site.guard), access, resource };
+}
+
+const resourcePolicies = query((graph) =>
+  graph
+    .facts("policy")
+    .filter(({ use }) => use === "resource")
+    .map((fact) => {
+      const grantees = [...granteesOf(graph, fact)];
+      const isOpen = grantees.some(({ principal }) => principal.id.literal === "*");
+      return { fact, isOpen, named: new Set(grantees.flatMap(({ declared }) => declared)) };
+    }),
+);
+
+function patternsFor(graph: Graph, identity: Identity, { action }: Question): Text[] {
+  const context = identityContext(identity.arn, identity.site.account);
+  const own = [...grantsOf(graph, identity), ...boundariesOf(graph, identity)].flatMap(({ policy }) =>
+    singledOut(policy, action),
+  );
+  const offered = resourcePolicies(graph)
+    .filter(
+      ({ isOpen, named, fact }) =>
+        named.has(identity) || (isOpen && fact.site.deployment === identity.site.deployment),
+    )
+    .flatMap(({ fact }) => offeredBy(fact, action));
+  return [...own, ...offered].map((pattern) => {
+    const filled = expandVariables(pattern, context).value;
+    return holesOf(filled).length > holesOf(pattern).length ? pattern : filled;
+  });
+}
+
+/** Whether the question is about this role. */
+export function isAbout({ targets, resources }: Question, role: Identity): boolean {
+  return targets.length > 0
+    ? targets.includes(role)
+    : (resources?.some((each) => contains(each, role.arn)) ?? true);
+}
+
+function* assumptions(graph: Graph, identity: Identity, question: Question): Iterable<Permission> {
+  const { site } = identity;
+  if (question.action !== "sts:AssumeRole") return;
+  for (const hop of hopsFrom(graph, identity, "possible", (role) => isAbout(question, role)))
+    yield { ...hop, target: hop.to, resource: hop.to.arn };
+  for (const target of question.targets.filter(
+    (role) => !areAlternatives(role.site.deployment, site.deployment),
+  )) {
+    const access = assume(graph, identity, target);
+    const refusal = decide(access.allowed, and(site.guard, target.site.guard));
+    const decision = hopBetween(graph, identity, target) ?? (refusal.answer === "no" ? refusal : NO);
+    yield { ...decision, access, target, resource: target.arn };
+  }
+  if (question.targets.length > 0) return;
+  for (const [resource] of witnesses(question, patternsFor(graph, identity, question)))
+    if (join(graph, "role", resource, site).length === 0)
+      yield onResource(graph, identity, question, resource);
+}
+
+function* requests(graph: Graph, identity: Identity, question: Question): Iterable<Permission> {
+  for (const [tried, resource] of witnesses(question, patternsFor(graph, identity, question)))
+    yield { ...onResource(graph, identity, question, tried), resource };
+}
+
+export function permissionOf(graph: Graph, identity: Identity, question: Question): Permission {
+  const exists = decide(identity.site.guard);
+  if (exists.answer === "no") return exists;
+  return strongest((question.isAssumption ? assumptions : requests)(graph, identity, question)) ?? NO;
+}
+
+/** What the resource policies that list an outsider give it. */
+export function* grantsTo(graph: Graph, { listedIn }: Actor, question: Question): Iterable<Permission> {
+  const { action, resources } = question;
+  for (const { fact, outsider } of listedIn) {
+    const offered = offeredBy(fact, action);
+    if (offered.length === 0 || fact.on?.service !== action.split(":")[0]) continue;
+    for (const [tried, resource] of witnesses(question, offered)) {
+      const isOnIt = policiesOn(graph, tried).includes(fact);
+      const named = offered.filter((each) => each.literal !== "*");
+      if (
+        resources === undefined
+          ? !offered.includes(resource)
+          : !isOnIt && !named.some((each) => mayOverlap(each, tried))
+      )
+        continue;
+      const request = { action, resource: tried, resourceAccount: fact.site.account };
+      const access = judgeOutsider(outsider, request, { resource: [{ guard: true, value: fact.policy }] });
+      const isMeant =
+        resources === undefined ||
+        isOnIt ||
+        named.some((each) => contains(each, tried)) ||
+        open(`the name of the resource of ${fact.site.address}`);
+      yield { ...decide(and(access.allowed, isMeant), fact.site.guard), access, resource };
+    }
+  }
+}

@@ -1,0 +1,133 @@
+// ACTION and RESOURCE as people type them.
+import type { Run } from "../engine/run.ts";
+import type { Identity } from "../graph/facts/iam.ts";
+import { parseArn, parseIamArn } from "../iam/arn.ts";
+import { actionsMatching, findAction, serviceNames } from "../iam/catalogue.ts";
+import type { Action } from "../iam/catalogue.ts";
+import { actionForCall, exists, intendedAction } from "../rules/policies/analysis/action-names.ts";
+import { worstOf } from "../rules/policies/analysis/power.ts";
+import { UsageError } from "../source/errors.ts";
+import { text } from "../value/text.ts";
+import type { Text } from "../value/value.ts";
+import { identitiesCalled, unknownName } from "./find-actor.ts";
+import { arnsOfType, fits } from "./witnesses.ts";
+import { series, unique } from "./wording.ts";
+
+export interface Question {
+  readonly action: string;
+  /** Undefined for an action that the catalogue lacks. */
+  readonly known: Action | undefined;
+  /** Any one will do, and so will any resource that a wildcard in one covers. Undefined asks about all. */
+  readonly resources: readonly Text[] | undefined;
+  /** The resource in words. */
+  readonly resource: string | undefined;
+  /** The declared roles or users that the resource names. */
+  readonly targets: readonly Identity[];
+  /** It asks about becoming a role, which the role's trust policy decides too. */
+  readonly isAssumption: boolean;
+  readonly notes: readonly string[];
+}
+
+function actionNamed(typed: string): string {
+  const covered = actionsMatching(typed);
+  const [only, second] = covered;
+  if (only !== undefined && second === undefined) return only.name;
+  if (only !== undefined) {
+    const examples = unique([...worstOf(covered), ...covered.slice(0, 3).map(({ name }) => name)]).slice(
+      0,
+      3,
+    );
+    throw new UsageError(
+      `"${typed}" covers ${covered.length} actions; ask about one, such as ${series(examples, 3, "or")}`,
+    );
+  }
+  const isWellFormed = /^[\w-]+:\w+$/.test(typed);
+  if (isWellFormed && exists(typed)) return typed;
+  const meant = typed.includes(":")
+    ? (actionForCall(typed) ?? intendedAction(typed))
+    : actionsMatching(`*:${typed}`).toSorted((a, b) => a.name.length - b.name.length)[0]?.name;
+  // The catalogue lags AWS, so a name that resembles no other may be a new action.
+  if (
+    meant === undefined &&
+    isWellFormed &&
+    serviceNames().includes(typed.split(":")[0]?.toLowerCase() ?? "")
+  )
+    return typed;
+  const advice =
+    meant === undefined ? "write it as in a policy, such as s3:GetObject" : `did you mean ${meant}?`;
+  throw new UsageError(`unknown action "${typed}"; ${advice}`);
+}
+
+/** A bucket stands for its objects where the action is about objects. */
+function inBucket(known: Action | undefined, path: string): string {
+  const takes = (type: string): boolean => known?.resourceTypes.some(({ name }) => name === type) === true;
+  const [bucket, ...key] = path.split("/");
+  if (takes("bucket") && !takes("object")) return `arn:aws:s3:::${bucket}`;
+  const isFolder = takes("object") && (key.length === 0 || path.endsWith("/"));
+  return `arn:aws:s3:::${isFolder ? path.replace(/\/?$/, "/*") : path}`;
+}
+
+function arnsMeant(action: string, known: Action | undefined, typed: string): string[] {
+  const bucket = /^(?:s3:\/\/|arn:aws:s3:::)(.+)$/s.exec(typed)?.[1];
+  if (typed.startsWith("arn:") && bucket === undefined) {
+    if (parseArn(text(typed)) !== undefined) return [typed];
+    throw new UsageError(
+      `"${typed}" is no whole ARN, which is arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE`,
+    );
+  }
+  if (/^(?:module\.|data\.|aws_\w+\.)/.test(typed))
+    throw new UsageError(`"${typed}" is the address of no role or user; give the resource's name or ARN`);
+  if (bucket !== undefined || action.startsWith("s3:")) return [inBucket(known, bucket ?? typed)];
+  const names = action.startsWith("secretsmanager:") ? [typed, `${typed}-??????`] : [typed];
+  const arns = (known?.resourceTypes ?? [])
+    .flatMap((type) => names.flatMap((name) => arnsOfType(type, name)))
+    .map((arn) => arn.replace(":parameter//", ":parameter/"));
+  if (arns.length > 0) return unique(arns);
+  throw new UsageError(
+    `give the ARN of "${typed}", since the catalogue does not say what ${action} works on`,
+  );
+}
+
+export function readQuestion(run: Run, typedAction: string, typedResource = "*"): Question {
+  const action = actionNamed(typedAction.trim());
+  const known = findAction(action);
+  const isAssumption = /^sts:AssumeRole/i.test(action);
+  const notes = known === undefined ? [`The catalogue does not list ${action}.`] : [];
+  const question = {
+    action,
+    known,
+    isAssumption,
+    notes,
+    resource: undefined,
+    resources: undefined,
+    targets: [],
+  };
+  const typed = typedResource.trim();
+  if (typed === "") throw new UsageError("the resource is empty; leave it out to ask about any");
+  if (typed === "*") return question;
+  if (known?.resourceTypes.length === 0)
+    return { ...question, notes: [`${action} takes no resource, so "${typed}" makes no difference.`] };
+
+  const types = isAssumption
+    ? ["role"]
+    : action.startsWith("iam:")
+      ? known?.resourceTypes.map(({ name }) => name)
+      : [];
+  const targets = identitiesCalled(run, typed).filter(({ type }) => types?.includes(type) === true);
+  const isArn = parseIamArn(text(typed)) !== undefined;
+  if (targets.length > 0)
+    return {
+      ...question,
+      targets,
+      resource: typed,
+      resources: isArn ? [text(typed)] : targets.map(({ arn }) => arn),
+    };
+  if (isAssumption && !isArn && !/[*?]/.test(typed)) throw unknownName(run, typed, "role");
+
+  const resources = arnsMeant(action, known, typed).map((arn) => text(arn));
+  if (known !== undefined && !resources.some((resource) => fits(known, resource))) {
+    const expected = known.resourceTypes.flatMap((type) => arnsOfType(type, "NAME"));
+    throw new UsageError(`${action} does not work on "${typed}"; it takes ${series(expected, 2, "or")}`);
+  }
+  return { ...question, resources, resource: resources.length === 1 ? resources[0]?.literal : typed };
+}

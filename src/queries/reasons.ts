@@ -1,0 +1,184 @@
+// A route in words, with the statements that decide it.
+import type { Run } from "../engine/run.ts";
+import type { Access } from "../graph/access.ts";
+import type { Identity } from "../graph/facts/iam.ts";
+import { boundariesOf, grantsOf } from "../graph/grants.ts";
+import { describeIdentity } from "../graph/names.ts";
+import type { Bearing, Layer } from "../iam/evaluate.ts";
+import type { Policy, Statement } from "../iam/policy.ts";
+import { refusalOf } from "../iam/refusal.ts";
+import { coversAction } from "../iam/statement.ts";
+import type { Location } from "../report/location.ts";
+import { explain } from "../rules/trust/explain.ts";
+import { texts } from "../value/access.ts";
+import { isLikely, isUnlikely } from "../value/decide.ts";
+import type { Answer } from "../value/decide.ts";
+import type { Span } from "../value/span.ts";
+import { show } from "../value/text.ts";
+import { and } from "../value/truth.ts";
+import type { Actor, Admission } from "./actors.ts";
+import type { Route } from "./routes.ts";
+import { contains } from "./witnesses.ts";
+import { describeCondition, placeOf, series } from "./wording.ts";
+
+export interface Reason {
+  readonly effect: "allows" | "denies" | "lacks" | "depends" | "excepts";
+  readonly message: string;
+  /** The statement, or for an AWS managed policy, where that is attached. */
+  readonly location?: Location | undefined;
+}
+
+type Found = readonly [Reason["effect"], string, Span | undefined];
+
+function admitted({ answer, role, span, relationship }: Admission, actor: Actor): Found[] {
+  const failure = relationship?.failure;
+  if (relationship !== undefined && failure !== undefined) {
+    const { here, there } = explain(relationship.fact, failure);
+    return [
+      ["lacks", `${actor.label} cannot assume ${describeIdentity(failure.role)}: ${here}`, span],
+      ["lacks", `${describeIdentity(failure.role)}: ${there.message}`, there.span],
+    ];
+  }
+  if (role === undefined) {
+    const names = texts(relationship?.fact.role).map(({ value }) => show(value));
+    return [["depends", `it is given ${series(names, 2, "or")}, which is not declared here`, span]];
+  }
+  if (answer === "no") return [["lacks", `it is not given ${describeIdentity(role)}`, span]];
+  const verb = relationship === undefined ? "is trusted by" : answer === "yes" ? "acts as" : "may act as";
+  return [
+    [answer === "yes" ? "allows" : "depends", `${actor.label} ${verb} ${describeIdentity(role)}`, span],
+  ];
+}
+
+function conditionsOf(statement: Statement | undefined): string {
+  const all = (statement?.conditions ?? []).filter(({ guard }) => !isUnlikely(guard));
+  return all.length === 0 ? "" : ` when ${series(all.map(({ value }) => describeCondition(value)))}`;
+}
+
+function decidedBy(run: Run, access: Access, answer: Answer, holder?: Identity, target?: Identity): Found[] {
+  const { request, policies, bearings } = access;
+  const given = holder?.site.guard ?? true;
+  const held = holder === undefined ? [] : grantsOf(run.graph, holder);
+  const owner = holder === undefined ? "it" : describeIdentity(holder);
+  const sourceOf = (layer: Layer, policy?: Policy): string => {
+    if (layer === "resource")
+      return target === undefined
+        ? "the resource's policy"
+        : `the trust policy of ${describeIdentity(target)}`;
+    const resolved = [...held, ...(holder === undefined ? [] : boundariesOf(run.graph, holder))];
+    const name = resolved.find((each) => each.policy === policy)?.awsManaged;
+    if (layer !== "identity")
+      return `the permissions boundary ${name === undefined ? "" : `${name} `}of ${owner}`;
+    const through = held.find((each) => each.policy === policy)?.through;
+    return `${name ?? "a policy"} of ${through === undefined ? owner : describeIdentity(through)}`;
+  };
+  const spanOf = ({
+    statement,
+    policy,
+    layer,
+  }: Pick<Bearing, "statement" | "policy" | "layer">): Span | undefined =>
+    statement?.span ??
+    held.find((each) => each.policy === policy)?.span ??
+    (layer === "boundary" ? holder?.boundary?.span : policy.span);
+  const tell = (effect: Reason["effect"], verb: string, bearing: Bearing): Found => [
+    effect,
+    bearing.statement === undefined
+      ? `${bearing.policy.unread[0]?.value.needs ?? "a policy"} cannot be read`
+      : `${sourceOf(bearing.layer, bearing.policy)} ${verb} ${request.action}${conditionsOf(bearing.statement)}`,
+    spanOf(bearing),
+  ];
+
+  if (answer === "no") {
+    const denial = bearings.find(({ denies }) => isLikely(denies, given));
+    if (denial !== undefined) return [tell("denies", "denies", denial)];
+    const refusal = refusalOf(request, policies, access, given);
+    const source = sourceOf(refusal.layer);
+    if (refusal.cause === "condition") {
+      const message = `${source} allows it only when ${describeCondition(refusal.condition)}`;
+      return [["lacks", message, refusal.condition.span ?? refusal.statement.span]];
+    }
+    if (refusal.layer === "resource")
+      return [
+        [
+          "lacks",
+          `${source} does not allow it for ${owner}`,
+          refusal.statement?.span ?? policies.resource?.[0]?.value.span,
+        ],
+      ];
+    const elsewhere = (policies[refusal.layer] ?? []).flatMap(({ guard, value: policy }) =>
+      policy.statements
+        .filter((each) =>
+          isLikely(and(and(guard, each.guard), and(each.allows, coversAction(each, request.action))), given),
+        )
+        .flatMap((statement) =>
+          statement.resources.map(({ negated, items }): Found => [
+            "lacks",
+            `${sourceOf(refusal.layer, policy)} allows it ${negated ? "except" : "only"} on ${series(items.map(({ value }) => show(value)))}`,
+            spanOf({ statement, policy, layer: refusal.layer }),
+          ]),
+        ),
+    );
+    if (elsewhere.length > 0) return elsewhere;
+    return refusal.layer === "identity"
+      ? [["lacks", `no policy of ${owner} allows ${request.action}`, holder?.site.span]]
+      : [
+          [
+            "lacks",
+            `${source} does not allow ${request.action}`,
+            policies.boundary?.[0]?.value.span ?? holder?.boundary?.span,
+          ],
+        ];
+  }
+
+  const allows = bearings.filter((each) => isLikely(each.allows, given));
+  const isOpen = (each: Bearing): boolean =>
+    !isUnlikely(each.allows, given) && !allows.some(({ layer }) => layer === each.layer);
+  const doubts = (answer === "yes" ? [] : bearings).flatMap((each) =>
+    isOpen(each)
+      ? [tell("depends", "may allow", each)]
+      : isUnlikely(each.denies, given)
+        ? []
+        : [tell("depends", "may deny", each)],
+  );
+  // A yes about a wildcard holds for some of what it covers, so say what is carved out.
+  const exceptions = [
+    ...(policies.identity ?? []),
+    ...(policies.boundary ?? []),
+    ...(policies.resource ?? []),
+  ]
+    .flatMap(({ value }) => value.statements)
+    .filter((each) => isLikely(and(each.guard, and(each.denies, coversAction(each, request.action))), given))
+    .filter((each) => each.principals.length === 0 && !bearings.some(({ statement }) => statement === each))
+    .flatMap((each): Found[] => {
+      const inside = each.resources
+        .flatMap(({ negated, items }) => (negated ? [] : items))
+        .filter(({ value }) => contains(request.resource, value));
+      const names = series(inside.map(({ value }) => show(value)));
+      return inside.length === 0
+        ? []
+        : [["excepts", `it is denied on ${names}${conditionsOf(each)}`, each.span]];
+    });
+  return [...allows.map((each) => tell("allows", "allows", each)), ...doubts, ...exceptions];
+}
+
+export function reasonsFor(run: Run, actor: Actor, { admission, holder, permission }: Route): Reason[] {
+  const found: Found[] = admission === undefined ? [] : admitted(admission, actor);
+  if (permission?.access !== undefined && admission?.answer !== "no")
+    found.push(...decidedBy(run, permission.access, permission.answer, holder, permission.target));
+  else if (holder !== undefined && admission?.answer !== "no") {
+    const fault = isUnlikely(holder.site.guard) ? "is not created" : "cannot make this call";
+    found.push(["lacks", `${describeIdentity(holder)} ${fault}`, holder.site.span]);
+  }
+  if (found.length === 0)
+    found.push([
+      "lacks",
+      `${actor.label} is given ${actor.outsider === undefined ? "no role" : "no such access"}`,
+      actor.site.span,
+    ]);
+  const distinct = new Map(found.map((each) => [`${each[1]}\n${each[2]?.start}`, each]));
+  return [...distinct.values()].map(([effect, message, span]) => ({
+    effect,
+    message,
+    location: placeOf(run, span),
+  }));
+}

@@ -1,0 +1,203 @@
+// The answers for a terminal. No line starts with a user's text, which a CI log could take for a command.
+import { plural, printable } from "../report/escape.ts";
+import { placeName } from "../report/location.ts";
+import type { Location } from "../report/location.ts";
+import type { Style } from "../report/style.ts";
+import { groupBy } from "../value/group.ts";
+import type { Case } from "./can.ts";
+import type { Change } from "./diff/change.ts";
+import type { CanResult, DiffResult, Gaps, WhoCanResult } from "./index.ts";
+import type { Path } from "./path.ts";
+import type { Able } from "./who-can.ts";
+import { series, unique } from "./wording.ts";
+import type { Stated } from "./wording.ts";
+
+export interface TextOptions {
+  readonly style: Style;
+  /** Leave nothing out of long lists. */
+  readonly verbose: boolean;
+}
+
+const SHOWN = { possible: 10, permissions: 3 };
+
+export function gapNotes({ unreadable }: Gaps): string[] {
+  return unreadable.length === 0
+    ? []
+    : [`This may be incomplete: ${series(unreadable, 2)} could not be read in full.`];
+}
+
+export function qualifications({ assumes, needs }: Pick<Stated, "assumes" | "needs">): string[] {
+  return [
+    ...(assumes.length === 0 ? [] : [`assuming that ${series(assumes)}`]),
+    ...(needs.length === 0 ? [] : [`depends on ${series(needs)}`]),
+  ];
+}
+
+const at = (style: Style, location: Location | undefined): string =>
+  location === undefined ? "" : `  ${style.faint(printable(placeName(location)))}`;
+
+const paragraphs = (...blocks: readonly (readonly string[])[]): string =>
+  `${blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join("\n"))
+    .join("\n\n")}\n`;
+
+const noteLines = (result: Gaps & { readonly notes?: readonly string[] }): string[] =>
+  [...(result.notes ?? []), ...gapNotes(result)].map((note) => `note: ${printable(note)}`);
+
+const chain = ({ path }: Path): string => path.map(({ role }) => ` → ${role}`).join("");
+
+const MARKS = { allows: "✓", denies: "✗", lacks: "✗", depends: "?", excepts: "!" } as const;
+
+export function canText(result: CanResult, { style }: TextOptions): string {
+  const { who, action, answer, cases } = result;
+  const paints = { yes: style.good, no: style.error, undecided: style.warning };
+  const verdict = ({ answer: own, resource }: Pick<Case, "answer" | "resource">): string => {
+    const about = resource ?? result.resource;
+    const where = about === undefined || about === "*" ? "any resource" : about;
+    const verb = { yes: "can", no: "cannot", undecided: "may be able to" }[own];
+    return `${paints[own](own)}: ${printable(`${who} ${verb} ${action} on ${where}`)}`;
+  };
+  const details = (each: Case): string[] => [
+    ...each.reasons.map(({ effect, message, location }) => {
+      const paint = paints[effect === "allows" ? "yes" : MARKS[effect] === "✗" ? "no" : "undecided"];
+      return `  ${paint(MARKS[effect])} ${printable(message)}${at(style, location)}`;
+    }),
+    ...qualifications(each).map((line) => `  ${printable(line)}`),
+    ...(each.indirectly === undefined
+      ? []
+      : [
+          `  ${style.warning("!")} ${printable([`it can by assuming further roles: ${who}${chain(each.indirectly)}`, ...qualifications(each.indirectly)].join(", "))}${at(style, each.indirectly.statement)}`,
+        ]),
+  ];
+  const [only, second] = cases;
+  if (only !== undefined && second === undefined)
+    return paragraphs([verdict(only), ...details(only)], noteLines(result));
+  const isSplit = cases.some((each) => each.answer !== answer);
+  return paragraphs(
+    [
+      isSplit
+        ? `${paints.undecided("undecided")}: it differs between deployments; choose one with --deployment`
+        : verdict({ answer }),
+    ],
+    ...cases.map((each) => [
+      `In ${style.strong(printable(series(each.deployments)))}`,
+      `  ${verdict(each)}`,
+      ...details(each),
+    ]),
+    noteLines(result),
+  );
+}
+
+export function whoCanText(result: WhoCanResult, { style, verbose }: TextOptions): string {
+  const { action, resource, certain, possible } = result;
+  const asked = printable(`${action} on ${resource ?? "some resource"}`);
+  const namesakes = groupBy([...certain, ...possible], ({ who }) => who);
+  const row = (same: readonly Able[]): string[] => {
+    const [able] = same;
+    if (able === undefined) return [];
+    const resources = unique(
+      same.flatMap((each) =>
+        each.resource === undefined || each.resource === resource ? [] : each.resource,
+      ),
+    );
+    const isPartial = (namesakes.get(able.who)?.length ?? 0) > same.length;
+    const details = [
+      ...(resources.length === 0
+        ? []
+        : [
+            `on ${series(
+              resources.map((each) => (each === "*" ? "any resource" : each)),
+              1,
+              "or",
+            )}`,
+          ]),
+      ...(isPartial ? [`in ${series(unique(same.flatMap(({ deployments }) => deployments)), 2)}`] : []),
+      ...qualifications(able),
+    ];
+    return [
+      `  - ${style.strong(printable(able.who))}${printable(chain(able))}${at(style, able.statement)}`,
+      ...(details.length === 0 ? [] : [`      ${printable(details.join("; "))}`]),
+    ];
+  };
+  const rows = (all: readonly Able[]): Able[][] => [
+    ...groupBy(all, (each) =>
+      JSON.stringify([each.who, chain(each), each.statement, each.assumes, each.needs]),
+    ).values(),
+  ];
+  const [sure, unsure] = [rows(certain), rows(possible)];
+  const shown = verbose ? unsure : unsure.slice(0, SHOWN.possible);
+  return paragraphs(
+    sure.length === 0
+      ? [`Nobody in these files ${unsure.length === 0 ? "can" : "is certain to be able to"} ${asked}.`]
+      : [`${style.good("Can")} ${asked} (${sure.length})`, ...sure.flatMap(row)],
+    unsure.length === 0
+      ? []
+      : [
+          `${style.warning("Possibly")} (${unsure.length})`,
+          ...shown.flatMap(row),
+          ...(shown.length < unsure.length
+            ? [`  and ${unsure.length - shown.length} more, which --verbose lists`]
+            : []),
+        ],
+    noteLines(result),
+  );
+}
+
+/** A change as the rest of its sentence, and the lines below that. */
+export function changeWords(
+  change: Change,
+  most: number = SHOWN.permissions,
+): { sentence: string; details: string[] } {
+  const { message, permissions, affects, deployments } = change;
+  const summaries = permissions.map(({ summary }) => summary);
+  const shown =
+    summaries.length > most + 1
+      ? [...summaries.slice(0, most), `and ${summaries.length - most} more groups of actions`]
+      : summaries;
+  const assumes = unique([...change.assumes, ...permissions.flatMap((each) => each.assumes)]);
+  return {
+    sentence:
+      shown.length === 1
+        ? `${message} ${shown[0]}`
+        : shown.length === 0
+          ? message
+          : `${message.replace(/,$/, "")}:`,
+    details: [
+      ...(shown.length > 1 ? shown : []),
+      ...(affects.length === 0 ? [] : [`also affects ${series(affects, most)}`]),
+      ...qualifications({ assumes, needs: change.needs }),
+      ...(deployments.length > 1 || deployments[0]?.endsWith(")")
+        ? [`in ${series(deployments, Math.min(most, 1))}`]
+        : []),
+    ],
+  };
+}
+
+export function changePlace({ location, isInRevision }: Change): string {
+  return location === undefined ? "" : placeName(location) + (isInRevision ? " (before)" : "");
+}
+
+export function diffHeadline({ revision, gained, lost }: DiffResult): string {
+  const since = /^[\da-f]{40,}$/.test(revision) ? revision.slice(0, 10) : revision;
+  if (gained.length + lost.length === 0) return `No access changed since ${since}.`;
+  return `Access since ${since}: ${plural(gained.length, "gain")}, ${lost.length} ${lost.length === 1 ? "loss" : "losses"}.`;
+}
+
+export function diffText(result: DiffResult, { style, verbose }: TextOptions): string {
+  const block = (change: Change): string[] => {
+    const { sentence, details } = changeWords(change, verbose ? Infinity : undefined);
+    const mark = change.direction === "gained" ? style.warning("+") : style.good("-");
+    return [
+      `${mark} ${style.strong(printable(change.who))} ${printable(sentence)}`,
+      ...details.map((line) => `    · ${printable(line)}`),
+      `    ${style.faint(`at ${printable(changePlace(change))}`)}`,
+    ];
+  };
+  return paragraphs(
+    [printable(diffHeadline(result))],
+    result.gained.flatMap(block),
+    result.lost.flatMap(block),
+    noteLines(result),
+  );
+}

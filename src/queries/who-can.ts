@@ -1,0 +1,125 @@
+import type { Run } from "../engine/run.ts";
+import { reachTo } from "../graph/reach.ts";
+import type { Location } from "../report/location.ts";
+import { plural } from "../report/escape.ts";
+import { callers, identityActor, rolesAndUsers } from "./actors.ts";
+import type { Actor, ActorKind } from "./actors.ts";
+import type { CanQuestion } from "./can.ts";
+import { deploymentFilter } from "./find-actor.ts";
+import { pathOf } from "./path.ts";
+import type { Path } from "./path.ts";
+import { readQuestion } from "./question.ts";
+import { Router } from "./routes.ts";
+import type { Route } from "./routes.ts";
+import { deploymentName, placeOf, stated, unique } from "./wording.ts";
+
+export type WhoCanQuestion = Omit<CanQuestion, "who">;
+
+export interface Able extends Path {
+  readonly who: string;
+  readonly kind: ActorKind;
+  /** What to give `can` as WHO. */
+  readonly name: string;
+  /** It needs no role beyond the one that it is or starts from. */
+  readonly direct: boolean;
+  readonly assumes: readonly string[];
+  readonly needs: readonly string[];
+  readonly deployments: readonly string[];
+  /** Its declaration, or that of what lists it. */
+  readonly location?: Location | undefined;
+}
+
+export interface WhoCanAnswer {
+  readonly action: string;
+  readonly resource?: string | undefined;
+  /** By proof, or by what the files suggest. */
+  readonly certain: readonly Able[];
+  readonly possible: readonly Able[];
+  readonly notes: readonly string[];
+}
+
+/** Those furthest from the repository's control come first. */
+const KINDS: readonly ActorKind[] = [
+  "anyone",
+  "account",
+  "principal",
+  "federated",
+  "workflow",
+  "service-account",
+  "user",
+  "role",
+  "service",
+  "own-account",
+];
+
+export function answerWhoCan(run: Run, asked: WhoCanQuestion): WhoCanAnswer {
+  const { graph } = run;
+  const question = readQuestion(run, asked.action, asked.resource);
+  const isChosen = deploymentFilter(run, asked.deployment);
+  const router = new Router(graph, question);
+  const identities = rolesAndUsers(graph);
+  const holders = (...answers: string[]): typeof identities =>
+    identities.filter((each) => answers.includes(router.permission(each).answer));
+  const searches = [
+    reachTo(graph, holders("yes"), "certain"),
+    reachTo(graph, holders("yes", "unknown"), "possible"),
+  ];
+
+  const shortest = (actor: Actor): Route | undefined => {
+    const chained = router.starts(actor).flatMap(([admission, start]) =>
+      searches.flatMap((chains) => {
+        const hops = chains.get(start) ?? [];
+        return hops.length === 0 ? [] : [router.along(admission, start, hops)];
+      }),
+    );
+    const routes = [router.direct(actor), ...chained.toSorted((a, b) => a.hops.length - b.hops.length)];
+    return routes.find(({ answer }) => answer === "yes") ?? routes.find(({ answer }) => answer === "unknown");
+  };
+
+  const found = { yes: new Map<string, Able>(), unknown: new Map<string, Able>() };
+  const unseen = new Set<string>();
+  for (const actor of [...identities.map(identityActor), ...callers(graph)].filter(({ site }) =>
+    isChosen(site),
+  )) {
+    const route = shortest(actor);
+    if (route === undefined) continue;
+    // Nothing is known of what such a role may do, so it would stand in every answer.
+    if (route.admission !== undefined && route.admission.role === undefined) {
+      unseen.add(actor.label);
+      continue;
+    }
+    const { assumes, needs } = stated(route);
+    const body = {
+      who: actor.label,
+      kind: actor.kind,
+      name: actor.name,
+      direct: route.hops.length === 0,
+      ...pathOf(run, route),
+      assumes,
+      needs,
+      location: placeOf(run, actor.site.span),
+    };
+    const rows = route.answer === "yes" ? found.yes : found.unknown;
+    const key = JSON.stringify(body);
+    const deployments = unique([
+      ...(rows.get(key)?.deployments ?? []),
+      deploymentName(run, actor.site.deployment),
+    ]);
+    rows.set(key, { ...body, deployments });
+  }
+  const sorted = (rows: Map<string, Able>): Able[] =>
+    [...rows.values()].toSorted(
+      (a, b) =>
+        KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+        a.path.length - b.path.length ||
+        Number(a.who > b.who) - Number(a.who < b.who),
+    );
+  const leftOut = `Left out: ${plural(unseen.size, "caller")} whose role is not declared here.`;
+  return {
+    action: question.action,
+    resource: question.resource,
+    certain: sorted(found.yes),
+    possible: sorted(found.unknown),
+    notes: [...question.notes, ...(unseen.size === 0 ? [] : [leftOut])],
+  };
+}

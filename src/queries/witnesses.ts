@@ -1,0 +1,87 @@
+// A question about many resources is put to the evaluator as questions about a few that stand for the rest.
+// In such a witness, `*` is an ordinary character, which only a policy's own wildcard matches.
+import { parseArn } from "../iam/arn.ts";
+import type { Action, ResourceType } from "../iam/catalogue.ts";
+import { matchesArn } from "../iam/operators.ts";
+import { matches, overlaps } from "../value/compare.ts";
+import { isLikely } from "../value/decide.ts";
+import { concat, outline, slice, template, text } from "../value/text.ts";
+import type { Text } from "../value/value.ts";
+
+export const EVERYTHING = text("*");
+
+export const contains = (outer: Text, inner: Text): boolean => isLikely(matchesArn(outer, inner));
+
+/** The ARNs of a type, with `name` as the first part after the account and a wildcard for every other. */
+export function arnsOfType({ arnPatterns }: ResourceType, name = "*"): string[] {
+  return arnPatterns.map((pattern) => {
+    let isNamed = false;
+    return pattern.replaceAll(/\$\{(\w+)\}/g, (_, part: string) => {
+      if (part === "Partition") return "aws";
+      if (isNamed || part === "Region" || part === "Account") return "*";
+      isNamed = true;
+      return name;
+    });
+  });
+}
+
+/** Whether two patterns may have a resource in common. */
+export function mayOverlap(first: Text, second: Text): boolean {
+  const [left, right] = [parseArn(first), parseArn(second)];
+  if (left === undefined || right === undefined) return overlaps(first, second) !== false;
+  return (["service", "resource", "account", "region"] as const).every(
+    (field) => overlaps(left[field], right[field]) !== false,
+  );
+}
+
+const fitting = new WeakMap<Text, Map<string, boolean>>();
+
+/** Whether a pattern may cover something that the action works on. */
+export function fits({ resourceTypes }: Action, pattern: Text): boolean {
+  if (pattern.literal === "*" || !outline(pattern).startsWith("arn:")) return true;
+  const known = fitting.get(pattern) ?? new Map<string, boolean>();
+  fitting.set(pattern, known);
+  const arn = parseArn(pattern);
+  // A pattern such as `arn:aws:ec2:*:*:*` is commonly taken to cover the actions that have no resource.
+  if (resourceTypes.length === 0) return arn === undefined || arn.resource.literal === "*";
+  return resourceTypes.some((type) => {
+    // No bucket's name holds a slash, though the wildcard that stands for it would match one.
+    if (type.name === "bucket" && arn?.service.literal === "s3" && outline(arn.resource).includes("/"))
+      return false;
+    const key = type.arnPatterns.join();
+    const result =
+      known.get(key) ??
+      arnsOfType(type).some((each) => {
+        const own = parseArn(text(each));
+        if (own === undefined || arn === undefined) return overlaps(each, pattern) !== false;
+        return overlaps(own.service, arn.service) !== false && overlaps(own.resource, arn.resource) !== false;
+      });
+    known.set(key, result);
+    return result;
+  });
+}
+
+function narrowerField(asked: Text, granted: Text): Text {
+  const spliced = (head: Text, tail: Text): Text[] =>
+    outline(head).endsWith("*") ? [concat([slice(head, 0, outline(head).length - 1), tail])] : [];
+  return (
+    [asked, granted, ...spliced(asked, granted), ...spliced(granted, asked)].find(
+      (each) => isLikely(matches(asked, each)) && isLikely(matches(granted, each)),
+    ) ?? asked
+  );
+}
+
+/** A witness within `asked` that `granted` covers too, where one is to be seen. */
+export function narrowed(asked: Text, granted: Text): Text {
+  if (!/[*?]/.test(outline(asked))) return asked;
+  const [left, right] = [parseArn(asked), parseArn(granted)];
+  if (left === undefined || right === undefined) return narrowerField(asked, granted);
+  const [partition, service, region, account, resource] = [
+    narrowerField(left.partition, right.partition),
+    narrowerField(left.service, right.service),
+    narrowerField(left.region, right.region),
+    narrowerField(left.account, right.account),
+    narrowerField(left.resource, right.resource),
+  ];
+  return template`arn:${partition}:${service}:${region}:${account}:${resource}`;
+}

@@ -1,0 +1,51 @@
+// How the queries name things.
+import type { Run } from "../engine/run.ts";
+import type { Condition } from "../iam/policy.ts";
+import { locate } from "../report/location.ts";
+import type { Location } from "../report/location.ts";
+import { relativeTo } from "../source/paths.ts";
+import type { Deployment } from "../source/site.ts";
+import type { Decision } from "../value/decide.ts";
+import type { Span } from "../value/span.ts";
+import { show } from "../value/text.ts";
+
+export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** `a, b and c`, or `a, b and 5 more`. */
+export function series(items: readonly string[], most = 3, word = "and"): string {
+  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${word} ${shown.at(-1)}`;
+}
+
+export function deploymentName({ scope }: Run, { root, variant }: Deployment): string {
+  return (relativeTo(scope.cwd, root) || ".") + (variant === undefined ? "" : ` (${variant})`);
+}
+
+export function placeOf({ scope }: Run, span: Span | undefined): Location | undefined {
+  return span && locate(scope.cwd, span);
+}
+
+export function describeCondition({ key, operator, values }: Condition): string {
+  const expected = unique(values.map(({ value }) => show(value)));
+  if (expected.length === 0) return show(key);
+  return `${show(key)} ${show(operator)} ${series(expected, 2, "or")}`;
+}
+
+export type Reply = "yes" | "no" | "undecided";
+
+/** A decision as the queries give it. */
+export interface Stated {
+  readonly answer: Reply;
+  /** What the answer rests on that the files only suggest. */
+  readonly assumes: readonly string[];
+  /** What would settle `undecided`. */
+  readonly needs: readonly string[];
+}
+
+export function stated({ answer, assumes, needs }: Decision): Stated {
+  return {
+    answer: answer === "unknown" ? "undecided" : answer,
+    assumes: unique(assumes.map(({ message }) => message)),
+    needs: unique(needs),
+  };
+}
