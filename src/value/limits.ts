@@ -50,8 +50,6 @@ export const limits = {
   instances: 10_000,
   /** Resources, modules and dynamic blocks in one Terraform deployment. */
   deploymentInstances: 50_000,
-  /** Deployments guessed from variable files that lie apart from their roots; more leave one for each root. */
-  guessedDeployments: 24,
   /** Levels of Terraform modules calling modules. */
   moduleDepth: 32,
 } as const;

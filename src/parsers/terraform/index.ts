@@ -8,7 +8,7 @@ import { RootRun } from "./deployment/root-run.ts";
 import type { Project } from "./deployment/root-run.ts";
 import { findLayout } from "./deployment/roots.ts";
 import { VarFiles } from "./deployment/var-files.ts";
-import { findVariants } from "./deployment/variants.ts";
+import { variantsOf } from "./deployment/variants.ts";
 import { Library } from "./module/library.ts";
 import type { Module } from "./module/module.ts";
 import { resourcesOf } from "./resources.ts";
@@ -38,8 +38,8 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
   }
 
   // Every deployment exists before any is evaluated, since one may read another's state.
-  const runs = findVariants(workspace, roots, varFiles).flatMap(([root, variants]) =>
-    variants.map((variant) => new RootRun(project, root, variant)),
+  const runs = roots.flatMap((root) =>
+    variantsOf(root, varFiles, workspace.settings(root.folder)).map((variant) => new RootRun(project, root, variant)),
   );
   for (const run of runs) yield* evaluate(run);
 

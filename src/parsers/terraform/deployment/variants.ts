@@ -1,8 +1,6 @@
 import { posix } from "node:path";
 import type { DeploymentSettings, Settings } from "../../../config/settings.ts";
-import type { Workspace } from "../../../source/workspace.ts";
 import { groupBy } from "../../../value/group.ts";
-import { limits } from "../../../value/limits.ts";
 import { hasDefault } from "../module/variable.ts";
 import type { Module } from "../module/module.ts";
 import { namesIn } from "./var-files.ts";
@@ -72,7 +70,7 @@ const sets = ({ files }: Variant, name: string): boolean =>
   files.some(({ body }) => body.attributes.has(name));
 
 /** The ways in which a root is deployed: as the config says, or else as its variable files show. */
-function variantsOf(root: Module, varFiles: VarFiles, settings: Settings): Variant[] {
+export function variantsOf(root: Module, varFiles: VarFiles, settings: Settings): Variant[] {
   const { folder } = root;
   const { automatic, own, apart, elsewhere } = varFiles.for(root);
   const configured = settings.deployments.filter((deployment) => deployment.root === folder);
@@ -104,36 +102,5 @@ function variantsOf(root: Module, varFiles: VarFiles, settings: Settings): Varia
       files: [...automatic, ...variant.files],
       contested: new Set([...elsewhere, ...unplaced, ...beside]),
     };
-  });
-}
-
-const isGuess = ({ files }: Variant): boolean => files.some(({ isGuessed }) => isGuessed === true);
-
-/** Each root with its variants. Guesses give at most warnings, so only so many are worth their time. */
-export function findVariants(
-  workspace: Workspace,
-  roots: readonly Module[],
-  varFiles: VarFiles,
-): [Module, Variant[]][] {
-  const found = roots.map((root): [Module, Variant[]] => [
-    root,
-    variantsOf(root, varFiles, workspace.settings(root.folder)),
-  ]);
-  if (found.flatMap(([, variants]) => variants).filter(isGuess).length <= limits.guessedDeployments)
-    return found;
-  return found.map(([root, variants]) => {
-    const guesses = variants.filter(isGuess);
-    const kept =
-      guesses.find(({ environment }) => /^(?:prod|prd|live)/i.test(environment ?? "")) ?? guesses[0];
-    const left = guesses.filter((variant) => variant !== kept);
-    const file = kept?.files.at(-1)?.file;
-    if (file !== undefined && left.length > 0) {
-      const others = left.map(({ environment }) => environment).join(", ");
-      workspace.note(
-        { file, start: 0, end: 0 },
-        `${posix.basename(root.folder)} is not checked for ${others}: list them under deployments in the config`,
-      );
-    }
-    return [root, variants.filter((variant) => !left.includes(variant))];
   });
 }
