@@ -100,6 +100,7 @@ function limitTable() {
 const blocks = {
   example: (folder, page) => example(basename(page, ".md"), folder),
   output: (folder) => fenced("text", iamLint(copyOf(folder))),
+  graph: (folder) => fenced("mermaid", iamLint(copyOf(folder), "graph")),
   help: () => fenced("text", iamLint(scratch, "--help")),
   rules: ruleIndex,
   limits: limitTable,
@@ -107,7 +108,7 @@ const blocks = {
 
 function filled(page) {
   const marked =
-    /^(<!-- (example|output|help|rules|limits)(?:: (\S+))? -->)(?:\n(?:(?!<!-- ).*\n)*<!-- end -->)?/gm;
+    /^(<!-- (example|output|graph|help|rules|limits)(?:: (\S+))? -->)(?:\n(?:(?!<!-- ).*\n)*<!-- end -->)?/gm;
   return readFileSync(join(root, page), "utf8").replaceAll(marked, (_, marker, kind, argument) =>
     [marker, blocks[kind](argument, page), END].join("\n\n"),
   );

@@ -1,9 +1,9 @@
 import { requireInfrastructure } from "../engine/lint.ts";
 import { openRun } from "../engine/run.ts";
-import { pictureOf } from "../report/picture/assemble.ts";
-import { formatPicture, PICTURE_FORMATS, pictureFormat } from "../report/picture/formats.ts";
-import { gapsOf } from "../report/picture/legend.ts";
-import { isTooBigForMermaid } from "../report/picture/mermaid.ts";
+import { pictureOf } from "../picture/assemble.ts";
+import { formatPicture, PICTURE_FORMATS, pictureFormat } from "../picture/formats.ts";
+import { gapsOf } from "../picture/legend.ts";
+import { isTooBigForMermaid } from "../picture/mermaid.ts";
 import { UsageError } from "../source/errors.ts";
 import type { Arguments } from "./arguments.ts";
 import { EXIT } from "./command.ts";
@@ -28,7 +28,7 @@ async function run(args: Arguments): Promise<number> {
     const text = formatPicture(picture, format);
     if (file === undefined) print(text);
     else writeOutput(file, text);
-    if (format === "mermaid" && isTooBigForMermaid(picture, text))
+    if (format === "mermaid" && isTooBigForMermaid(text))
       complain("this is more than Mermaid draws by default; narrow it with --focus, or use html or dot");
   }
   for (const gap of gapsOf(picture)) complain(gap);

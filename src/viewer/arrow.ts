@@ -1,6 +1,6 @@
 import type { Point } from "@dagrejs/dagre";
-import { LOOKS, STROKES } from "../report/picture/legend.ts";
-import type { EdgeVerdict } from "../report/picture/picture.ts";
+import { LOOKS, STROKES } from "../picture/legend.ts";
+import type { EdgeVerdict } from "../picture/picture.ts";
 import { element, shape } from "./elements.ts";
 
 const HEAD = 9;

@@ -1,8 +1,8 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import type { EdgeLabel, GraphLabel, NodeLabel, Point } from "@dagrejs/dagre";
 import { printable } from "../report/escape.ts";
-import type { Part } from "../report/picture/parts.ts";
-import type { PictureEdge, PictureNode } from "../report/picture/picture.ts";
+import type { Part } from "../picture/parts.ts";
+import type { PictureEdge, PictureNode } from "../picture/picture.ts";
 import { arrow, sign } from "./arrow.ts";
 import { breakable, button, element, shape } from "./elements.ts";
 
@@ -10,6 +10,7 @@ const SIGN_SIZE = 22;
 /** Two ranks of nodes fit a column of the page. */
 const COLUMN_WIDTH = 600;
 const MOST_ROOTS = 3;
+const MOST_CENTRED = 12;
 
 export interface Choosing {
   readonly node: (node: PictureNode, marks: readonly Element[]) => void;
@@ -48,6 +49,7 @@ export class Card {
     }
     const more = roots.length > MOST_ROOTS ? [`${roots.length - MOST_ROOTS} more`] : [];
     const title = element("h3", "", [...roots.slice(0, MOST_ROOTS), ...more].join("  ·  "));
+    title.hidden = roots.join() === ".";
     this.#canvas = element("div", "canvas", ...this.#boxes.values());
     this.element = element("article", "card", title, this.#canvas);
   }
@@ -59,7 +61,16 @@ export class Card {
   }
 
   draw(): void {
-    const graph = this.#graph.setGraph({ rankdir: "LR", nodesep: 8, edgesep: 6, ranksep: 72 });
+    const { nodes, edges } = this.part;
+    const graph = this.#graph.setGraph({
+      rankdir: "LR",
+      nodesep: 8,
+      edgesep: 6,
+      // Only a part with more edges than a tree has can have crossings, which need room.
+      ranksep: edges.length > nodes.length ? 180 : 72,
+      // In the middle of a tall part, the node that all others meet would be out of sight.
+      align: nodes.length > MOST_CENTRED ? "UL" : undefined,
+    });
     for (const { from, to } of this.part.edges.toReversed())
       graph.setEdge(from, to, { width: SIGN_SIZE, height: SIGN_SIZE, labelpos: "c" });
     layout(graph);

@@ -1,5 +1,5 @@
 import type { Location } from "../report/location.ts";
-import type { PictureEdge, PictureNode, Reason } from "../report/picture/picture.ts";
+import type { PictureEdge, PictureNode, Reason } from "../picture/picture.ts";
 import { sign } from "./arrow.ts";
 import { button, element } from "./elements.ts";
 

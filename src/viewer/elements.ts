@@ -31,7 +31,7 @@ export function shape(
   return made;
 }
 
-/** Lets a long name wrap at its punctuation. */
+/** Lets a long name wrap between its words. */
 export function breakable(text: string): Child[] {
-  return text.split(/(?<=[.,/:_])/).flatMap((piece) => [piece, element("wbr", "")]);
+  return text.split(/(?<=[.,/:_])|(?<=[a-z])(?=[A-Z])/).flatMap((piece) => [piece, element("wbr", "")]);
 }

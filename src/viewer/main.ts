@@ -1,8 +1,8 @@
 // The script of the page that `iam-lint graph --format html` writes.
-import { folded } from "../report/picture/fold.ts";
-import { gapsOf, LOOKS, VERDICTS } from "../report/picture/legend.ts";
-import { partsOf, pathsThrough } from "../report/picture/parts.ts";
-import type { EdgeVerdict, Picture, PictureNode } from "../report/picture/picture.ts";
+import { folded } from "../picture/fold.ts";
+import { gapsOf, LOOKS, VERDICTS } from "../picture/legend.ts";
+import { originalOf, partsOf, pathsThrough } from "../picture/parts.ts";
+import type { EdgeVerdict, Picture, PictureNode } from "../picture/picture.ts";
 import { arrow, sign } from "./arrow.ts";
 import { Card } from "./card.ts";
 import type { Choosing } from "./card.ts";
@@ -59,7 +59,7 @@ function applySearch(): void {
 }
 
 function draw(focus?: PictureNode): void {
-  cards = partsOf(focus === undefined ? drawing : pathsThrough(drawing, [focus.id])).map(
+  cards = partsOf(focus === undefined ? drawing : pathsThrough(drawing, [originalOf(focus.id)])).map(
     (part) => new Card(part, choosing),
   );
   const sections = VERDICTS.map((verdict) => {

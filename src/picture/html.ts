@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { packagePath } from "../../package-path.ts";
-import { safeJson, xmlText } from "../escape.ts";
+import { packagePath } from "../package-path.ts";
+import { safeJson, xmlText } from "../report/escape.ts";
 import type { Picture } from "./picture.ts";
 
 const built = (name: string): string => readFileSync(packagePath(`dist/viewer/${name}`), "utf8");

@@ -1,5 +1,5 @@
-import type { Graph } from "../../graph/graph.ts";
-import { UsageError } from "../../source/errors.ts";
+import type { Graph } from "../graph/graph.ts";
+import { UsageError } from "../source/errors.ts";
 import type { Figure } from "./figures.ts";
 
 /** The keys of the figures that a user means. */

@@ -1,4 +1,4 @@
-import { groupBy } from "../../value/group.ts";
+import { groupBy } from "../value/group.ts";
 import { mergedName } from "./merged-name.ts";
 import type { Drawing, PictureEdge, PictureNode } from "./picture.ts";
 

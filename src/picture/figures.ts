@@ -1,12 +1,12 @@
 // The ends of an edge, as one deployment has them.
-import type { Identity } from "../../graph/facts/iam.ts";
-import type { RelationshipFact } from "../../graph/facts/relationship.ts";
-import { displayName } from "../../graph/names.ts";
-import { parseIamArn } from "../../iam/arn.ts";
-import { nameOf } from "../../source/site.ts";
-import type { Site } from "../../source/site.ts";
-import { show } from "../../value/text.ts";
-import type { Text } from "../../value/value.ts";
+import type { Identity } from "../graph/facts/iam.ts";
+import type { RelationshipFact } from "../graph/facts/relationship.ts";
+import { displayName } from "../graph/names.ts";
+import { parseIamArn } from "../iam/arn.ts";
+import { nameOf } from "../source/site.ts";
+import type { Site } from "../source/site.ts";
+import { show } from "../value/text.ts";
+import type { Text } from "../value/value.ts";
 import type { PictureNode } from "./picture.ts";
 
 export interface Figure extends Pick<PictureNode, "kind" | "caption" | "name" | "aliases"> {

@@ -1,4 +1,4 @@
-import type { Location } from "../location.ts";
+import type { Location } from "../report/location.ts";
 
 /** A relationship's verdict, or `trusted` where only the role's trust policy names the caller. */
 export type EdgeVerdict = "broken" | "undecided" | "holds" | "trusted";

@@ -1,5 +1,5 @@
-import { UsageError } from "../../source/errors.ts";
-import { safeJson } from "../escape.ts";
+import { UsageError } from "../source/errors.ts";
+import { safeJson } from "../report/escape.ts";
 import { dot } from "./dot.ts";
 import { html } from "./html.ts";
 import { mermaid } from "./mermaid.ts";

@@ -1,4 +1,4 @@
-import { plural } from "../escape.ts";
+import { plural } from "../report/escape.ts";
 import type { EdgeVerdict, Picture, PictureEdge, PictureNode } from "./picture.ts";
 
 /** The worst first. */

@@ -1,5 +1,5 @@
 // Cuts a drawing into parts. The page's script shares this with the command.
-import { groupBy } from "../../value/group.ts";
+import { groupBy } from "../value/group.ts";
 import { folded } from "./fold.ts";
 import { worstFirst } from "./legend.ts";
 import type { Drawing, EdgeVerdict, PictureEdge } from "./picture.ts";
@@ -31,8 +31,11 @@ export function pathsThrough({ nodes, edges }: Drawing, ids: readonly string[]):
   };
 }
 
+/** The id in the drawing of a node that a part repeats. */
+export const originalOf = (id: string): string => id.replace(/ .*/, "");
+
 /**
- * The parts that relationships connect, the worst first. A principal stands again in each part that trusts it,
+ * The parts that relationships connect, the worst first. A principal stands again beside each role that trusts it,
  * or one account would tie everything into a knot. Roles of one root that trust only the same one share a part.
  */
 export function partsOf({ nodes, edges }: Drawing): Part[] {
@@ -51,21 +54,28 @@ export function partsOf({ nodes, edges }: Drawing): Part[] {
   return [...groupBy(members, ({ id }) => keys.get(id))]
     .map(([key, own]): Part => {
       const inside = (edgesByKey.get(key) ?? []).toSorted(worstFirst);
-      const sources = inside.flatMap(({ from }) => byId.get(from) ?? []);
+      const verdict = inside[0]?.verdict ?? "trusted";
+      const arrows = inside.map((edge) =>
+        edge.verdict === "trusted" && verdict !== "trusted" ? { ...edge, from: `${edge.from} ${edge.to}` } : edge,
+      );
+      const sources = [...new Set(arrows.map(({ from }) => from))].flatMap((id) => {
+        const node = byId.get(originalOf(id));
+        return node === undefined ? [] : [{ ...node, id }];
+      });
       return {
-        verdict: inside[0]?.verdict ?? "trusted",
-        nodes: [...new Set([...sources, ...own])],
-        edges: inside,
+        verdict,
+        nodes: [...new Map([...sources, ...own].map((node) => [node.id, node])).values()],
+        edges: arrows,
         roots: [...new Set(own.flatMap(({ root }) => root ?? []))],
       };
     })
     .toSorted((a, b) => worstFirst(a, b) || a.roots.join().localeCompare(b.roots.join(), "en"));
 }
 
-/** The parts as one drawing, in which each repeat of a principal has an id of its own. */
-export function sideBySide(drawing: Drawing): Drawing {
+/** The parts of the folded drawing, with ids that are unique among them all. */
+export function numberedParts(drawing: Drawing): Drawing[] {
   let count = 0;
-  const parts = partsOf(folded(drawing)).map(({ nodes, edges }) => {
+  return partsOf(folded(drawing)).map(({ nodes, edges }) => {
     const ids = new Map(nodes.map(({ id }) => [id, `n${(count += 1)}`]));
     const renamed = (id: string): string => ids.get(id) ?? id;
     return {
@@ -73,5 +83,8 @@ export function sideBySide(drawing: Drawing): Drawing {
       edges: edges.map((edge) => ({ ...edge, from: renamed(edge.from), to: renamed(edge.to) })),
     };
   });
+}
+
+export function joined(parts: readonly Drawing[]): Drawing {
   return { nodes: parts.flatMap(({ nodes }) => nodes), edges: parts.flatMap(({ edges }) => edges) };
 }

@@ -1,6 +1,6 @@
-import { printable } from "../escape.ts";
+import { printable } from "../report/escape.ts";
 import { badge, edgeLines, LOOKS, nodeLines, STROKES, VERDICTS } from "./legend.ts";
-import { sideBySide } from "./parts.ts";
+import { joined, numberedParts } from "./parts.ts";
 import type { Picture, PictureNode } from "./picture.ts";
 
 /** Graphviz reads backslash escapes and HTML entities in a quoted label. */
@@ -16,10 +16,10 @@ const SHAPES: Readonly<Record<PictureNode["kind"], string>> = {
 };
 
 export function dot(picture: Picture): string {
-  const { nodes, edges } = sideBySide(picture);
+  const { nodes, edges } = joined(numberedParts(picture));
   const legend = VERDICTS.map((verdict) => `${badge(verdict)}: ${LOOKS[verdict].meaning}`);
   const lines = [
-    `graph [rankdir=LR fontname=Helvetica fontsize=11 labelloc=t label=${label(legend)}]`,
+    `graph [rankdir=LR fontname=Helvetica fontsize=11 labelloc=t label=${label([legend.join("    "), " "])}]`,
     'node [shape=box fontname=Helvetica fontsize=12 color="#6e7781"]',
     "edge [fontname=Helvetica fontsize=11]",
     // From left to right, Graphviz stacks the parts from the bottom up.

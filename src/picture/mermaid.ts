@@ -1,7 +1,7 @@
-import { printable } from "../escape.ts";
+import { printable } from "../report/escape.ts";
 import { edgeLines, LOOKS, nodeLines, STROKES, VERDICTS } from "./legend.ts";
-import { sideBySide } from "./parts.ts";
-import type { Picture, PictureNode } from "./picture.ts";
+import { joined, numberedParts } from "./parts.ts";
+import type { Drawing, Picture, PictureNode } from "./picture.ts";
 
 /** Mermaid's defaults, which GitHub keeps. */
 const MOST_EDGES = 500;
@@ -20,6 +20,7 @@ const label = (lines: readonly string[]): string =>
 const ARROWS = { bold: "==>", dashed: "-.->", solid: "-->", dotted: "-.->" };
 
 const CLASSES = {
+  row: "fill:none,stroke:none",
   role: "fill:#ddf4ff,stroke:#0969da,color:#1f2328",
   caller: "fill:#f6f8fa,stroke:#6e7781,color:#1f2328",
   outside: "fill:#ffffff,stroke:#6e7781,color:#1f2328,stroke-dasharray:4 3",
@@ -33,13 +34,39 @@ function nodeLine(node: PictureNode): string {
   return `${id}[${text}]:::${kind === "principal" ? "outside" : "caller"}`;
 }
 
+const isChain = ({ edges }: Drawing): boolean => {
+  const roles = new Set(edges.map(({ to }) => to));
+  return edges.some(({ from }) => roles.has(from));
+};
+
+/** Mermaid interleaves a chain with the parts beside it, so each chain gets a row to itself. */
+function rowsOf(parts: readonly Drawing[]): Drawing[] {
+  const rows: Drawing[][] = [];
+  let shared: Drawing[] | undefined;
+  for (const part of parts) {
+    if (shared !== undefined && !isChain(part)) shared.push(part);
+    else {
+      rows.push([part]);
+      shared = isChain(part) ? undefined : rows.at(-1);
+    }
+  }
+  return rows.map(joined);
+}
+
+function rowLines({ nodes, edges }: Drawing, index: number): string[] {
+  const arrows = edges.map(
+    (edge) => `${edge.from} ${ARROWS[LOOKS[edge.verdict].line]}|${label(edgeLines(edge))}| ${edge.to}`,
+  );
+  const inside = ["direction LR", ...nodes.map(nodeLine), ...arrows];
+  return [`subgraph row${index} [" "]`, ...inside.map((line) => `  ${line}`), "end", `class row${index} row`];
+}
+
 export function mermaid(picture: Picture): string {
-  const { nodes, edges } = sideBySide(picture);
+  const rows = rowsOf(numberedParts(picture));
+  const { edges } = joined(rows);
   const lines = [
-    ...nodes.map(nodeLine),
-    ...edges.map(
-      (edge) => `${edge.from} ${ARROWS[LOOKS[edge.verdict].line]}|${label(edgeLines(edge))}| ${edge.to}`,
-    ),
+    ...rows.flatMap(rowLines),
+    ...(rows.length < 2 ? [] : [rows.map((_, index) => `row${index}`).join(" ~~~ ")]),
     ...Object.entries(CLASSES).map(([name, style]) => `classDef ${name} ${style}`),
     ...VERDICTS.flatMap((verdict) => {
       const indexes = edges.flatMap((edge, index) => (edge.verdict === verdict ? [index] : []));
@@ -49,10 +76,9 @@ export function mermaid(picture: Picture): string {
       return indexes.length === 0 ? [] : [`linkStyle ${indexes.join(",")} ${style}`];
     }),
   ];
-  // Other layouts interleave the parts.
-  return `---\nconfig:\n  layout: dagre\n---\nflowchart LR\n${lines.map((line) => `  ${line}\n`).join("")}`;
+  return `flowchart TB\n${lines.map((line) => `  ${line}\n`).join("")}`;
 }
 
-export function isTooBigForMermaid({ edges }: Picture, text: string): boolean {
-  return edges.length > MOST_EDGES || text.length > MOST_CHARACTERS;
+export function isTooBigForMermaid(text: string): boolean {
+  return text.length > MOST_CHARACTERS || (text.match(/>\|"| ~~~ /g)?.length ?? 0) > MOST_EDGES;
 }
