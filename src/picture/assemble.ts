@@ -3,8 +3,8 @@ import type { Run } from "../engine/run.ts";
 import { secretsOf, withoutSecrets } from "../engine/secrets.ts";
 import type { Identity } from "../graph/facts/iam.ts";
 import type { Relationship } from "../graph/relationships.ts";
+import { deploymentName, unique } from "../queries/wording.ts";
 import { byText, relativeTo } from "../source/paths.ts";
-import type { Site } from "../source/site.ts";
 import { isUnlikely } from "../value/decide.ts";
 import { append, groupBy } from "../value/group.ts";
 import { locate } from "../report/location.ts";
@@ -22,12 +22,9 @@ import { trustLinks } from "./trust-links.ts";
 
 /** Every word from the files passes through `clean` before names are merged, which could split a secret. */
 interface Writer {
-  readonly cwd: string;
+  readonly run: Run;
   readonly clean: (text: string) => string;
 }
-
-const distinct = (items: readonly string[]): string[] => [...new Set(items)];
-const rootOf = (cwd: string, { deployment }: Site): string => relativeTo(cwd, deployment.root) || ".";
 
 function sketch(run: Run): { figures: Figure[]; links: Link[] } {
   const { graph } = run;
@@ -42,27 +39,27 @@ function sketch(run: Run): { figures: Figure[]; links: Link[] } {
   });
   const links = [
     ...stated.flatMap((relationship) => relationshipLinks(graph, relationship)),
-    ...roles.flatMap((role) => trustLinks(graph, role, byRole.get(role) ?? [])),
+    ...trustLinks(graph, new Map(roles.map((role) => [role, byRole.get(role) ?? []]))),
   ];
   return { figures: [...roles.map(identityFigure), ...links.flatMap(({ from, to }) => [from, to])], links };
 }
 
-function nodeOf({ cwd, clean }: Writer, first: Figure, all: readonly Figure[]): PictureNode {
+function nodeOf({ run, clean }: Writer, first: Figure, all: readonly Figure[]): PictureNode {
   const { key, kind, caption, site } = first;
   return {
     id: key,
     kind,
     caption: clean(caption),
     name: mergedName(all.map(({ name }) => clean(name))),
-    aliases: distinct(all.flatMap(({ aliases }) => aliases)).map(clean),
-    root: site && rootOf(cwd, site),
+    aliases: unique(all.flatMap(({ aliases }) => aliases)).map(clean),
+    root: site && (relativeTo(run.scope.cwd, site.deployment.root) || "."),
     qualifier: undefined,
-    location: site && locate(cwd, site.span),
+    location: site && locate(run.scope.cwd, site.span),
   };
 }
 
 function qualified(namesakes: readonly PictureNode[]): PictureNode[] {
-  const roots = distinct(namesakes.flatMap(({ root }) => root ?? []));
+  const roots = unique(namesakes.flatMap(({ root }) => root ?? []));
   return namesakes.map((node) =>
     roots.length < 2 || node.root === undefined
       ? node
@@ -70,27 +67,24 @@ function qualified(namesakes: readonly PictureNode[]): PictureNode[] {
   );
 }
 
-function reasonsOf({ cwd, clean }: Writer, links: readonly Link[]): Reason[] {
+function reasonsOf({ run, clean }: Writer, links: readonly Link[]): Reason[] {
   const reasons = new Map<string, Reason>();
   for (const { verdict, message, labels, help, assumes, needs, sites } of links) {
     const reason = {
       verdict,
       message: clean(message),
       remarks: labels.flatMap(({ span, message: words }) =>
-        span === undefined ? [] : [{ ...locate(cwd, span), message: clean(words) }],
+        span === undefined ? [] : [{ ...locate(run.scope.cwd, span), message: clean(words) }],
       ),
       help: help && clean(help),
-      assumes: distinct(assumes).map(clean),
+      assumes: unique(assumes).map(clean),
       needs: needs.map(clean),
     };
     const key = JSON.stringify(reason);
-    const deployments = sites.map((site) => {
-      const { variant } = site.deployment;
-      return rootOf(cwd, site) + (variant === undefined ? "" : ` with ${clean(variant)}`);
-    });
+    const deployments = sites.map(({ deployment }) => clean(deploymentName(run, deployment)));
     reasons.set(key, {
       ...reason,
-      deployments: distinct([...(reasons.get(key)?.deployments ?? []), ...deployments]),
+      deployments: unique([...(reasons.get(key)?.deployments ?? []), ...deployments]),
     });
   }
   return [...reasons.values()].toSorted(worstFirst);
@@ -101,14 +95,14 @@ function unreadFiles({ workspace, scope }: Run): string[] {
     ...workspace.skipped.keys(),
     ...[...workspace.unreadable.values()].map(({ span }) => span.file.path),
   ];
-  return distinct(paths.map((path) => relativeTo(scope.cwd, path))).toSorted(byText);
+  return unique(paths.map((path) => relativeTo(scope.cwd, path))).toSorted(byText);
 }
 
 /** Who may assume which role. What the deployments of one root each declare is drawn once. */
 export function pictureOf(run: Run, focus?: string): Picture {
   const { figures, links } = sketch(run);
   const secrets = secretsOf(run);
-  const writer = { cwd: run.scope.cwd, clean: (text: string): string => withoutSecrets(secrets, text) };
+  const writer = { run, clean: (text: string): string => withoutSecrets(secrets, text) };
   const merged = [...groupBy(figures, ({ key }) => key).values()].flatMap((all) =>
     all[0] === undefined ? [] : [nodeOf(writer, all[0], all)],
   );
@@ -128,7 +122,7 @@ export function pictureOf(run: Run, focus?: string): Picture {
   return {
     version: 1,
     focus: focus && writer.clean(focus),
-    ...(focus === undefined ? whole : pathsThrough(whole, focusedKeys(run.graph, figures, focus).map(idOf))),
+    ...(focus === undefined ? whole : pathsThrough(whole, focusedKeys(run, figures, focus).map(idOf))),
     unread: unreadFiles(run),
     failures: run.failures,
   };

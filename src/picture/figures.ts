@@ -3,6 +3,8 @@ import type { Identity } from "../graph/facts/iam.ts";
 import type { RelationshipFact } from "../graph/facts/relationship.ts";
 import { displayName } from "../graph/names.ts";
 import { parseIamArn } from "../iam/arn.ts";
+import { accountName, serviceAccountOf } from "../queries/actors.ts";
+import type { Actor } from "../queries/actors.ts";
 import { nameOf } from "../source/site.ts";
 import type { Site } from "../source/site.ts";
 import { show } from "../value/text.ts";
@@ -14,7 +16,7 @@ export interface Figure extends Pick<PictureNode, "kind" | "caption" | "name" | 
   readonly key: string;
   readonly site?: Site;
   /** What it stands for in the graph. */
-  readonly source?: Identity | RelationshipFact;
+  readonly source?: Identity | RelationshipFact | Actor;
 }
 
 /** The deployments of one root share it. */
@@ -61,8 +63,10 @@ export function callerFigure(fact: RelationshipFact): Figure {
   const { site } = fact;
   // The caption already gives the resource's type.
   const brief = inBrief(name).replace(/^aws_\w+\./, "");
+  const account = serviceAccountOf(fact);
+  const aliases = account === undefined ? [name] : [name, show(accountName(account))];
   const key = `${rootKey(site)}\ncaller\n${caption}\n${name}`;
-  return { key, kind: "caller", caption, name: brief, aliases: [name], site, source: fact };
+  return { key, kind: "caller", caption, name: brief, aliases, site, source: fact };
 }
 
 export const inAccount = (account: Text | undefined): string =>

@@ -24,7 +24,7 @@ export interface Link extends Pick<Reason, "verdict" | "message" | "assumes" | "
   readonly sites: readonly Site[];
 }
 
-export function admittingStatement({ access, given }: Admission): Statement | undefined {
+function admittingStatement({ access, given }: Admission): Statement | undefined {
   const allowing = access.bearings.filter(
     ({ layer, allows }) => layer === "resource" && !isUnlikely(allows, given),
   );

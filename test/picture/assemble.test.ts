@@ -95,17 +95,22 @@ describe("relationships", () => {
       "dev.tfvars": 'env = "dev"\nservice = "lambda.amazonaws.com"',
       "prod.tfvars": 'env = "prod"\nservice = "ec2.amazonaws.com"',
     });
-    expect(nodes.filter(({ kind }) => kind === "role").map(({ name }) => name)).toEqual(["app-{dev,prod}-worker"]);
+    expect(nodes.filter(({ kind }) => kind === "role").map(({ name }) => name)).toEqual([
+      "app-{dev,prod}-worker",
+    ]);
     expect(edges[0]?.reasons.map(({ verdict, deployments }) => [verdict, ...deployments])).toEqual([
-      ["broken", ". with prod.tfvars"],
-      ["holds", ". with dev.tfvars"],
+      ["broken", ". (prod.tfvars)"],
+      ["holds", ". (dev.tfvars)"],
     ]);
   });
 
   test("namesakes in other roots stay apart, and say where they are", () => {
     const text = role("app", [LAMBDA]);
     const { nodes } = draw({ "live/dev/iam/main.tf": text, "live/prod/iam/main.tf": text });
-    expect(nodes.filter(({ kind }) => kind === "role").map(({ qualifier }) => qualifier)).toEqual(["dev", "prod"]);
+    expect(nodes.filter(({ kind }) => kind === "role").map(({ qualifier }) => qualifier)).toEqual([
+      "dev",
+      "prod",
+    ]);
   });
 
   test("a crowd of like callers is folded, and keeps every reason", () => {
@@ -134,7 +139,11 @@ describe("whom a trust policy admits besides", () => {
 
   test("a principal that is denied, or that may only tag sessions, is not drawn", () => {
     const outside = allow('AWS = "444455556666"');
-    const statements = [outside, outside.replace("Allow", "Deny"), allow('AWS = "777788889999"', "", "sts:TagSession")];
+    const statements = [
+      outside,
+      outside.replace("Allow", "Deny"),
+      allow('AWS = "777788889999"', "", "sts:TagSession"),
+    ];
     const { nodes, edges } = draw({ ...CONFIG, "main.tf": role("app", statements) });
     expect([nodes.map(({ name }) => name), edges]).toEqual([["app"], []]);
   });
@@ -158,7 +167,10 @@ jobs:
   test("a shared principal does not tie parts together", () => {
     const text = role("app", [LAMBDA, allow('AWS = "444455556666"')]) + functions("app");
     const parts = partsOf(draw({ ...CONFIG, "east/main.tf": text, "west/main.tf": text }));
-    expect(parts.map(({ roots, nodes }) => [roots, nodes.length])).toEqual([[["east"], 3], [["west"], 3]]);
+    expect(parts.map(({ roots, nodes }) => [roots, nodes.length])).toEqual([
+      [["east"], 3],
+      [["west"], 3],
+    ]);
   });
 });
 
@@ -166,13 +178,19 @@ describe("focus", () => {
   test.for(["publish-assets", "PublishAssets", "arn:aws:iam::111122223333:role/publish-assets"])(
     "%s keeps the paths to that role, and not their side branches",
     (who) => {
-      expect(arrows(draw(DEMO, who))).toEqual(["ci-runner holds publish-assets", "ci/runner holds ci-runner"]);
+      expect(arrows(draw(DEMO, who))).toEqual([
+        "ci-runner holds publish-assets",
+        "ci/runner holds ci-runner",
+      ]);
     },
   );
 
-  test.for(["secrets/secret-sync", "system:serviceaccount:secrets:secret-sync"])("%s keeps a broken path", (who) => {
-    expect(arrows(draw(DEMO, who))).toEqual(["secrets/secret-sync broken secret-sync"]);
-  });
+  test.for(["secrets/secret-sync", "system:serviceaccount:secrets:secret-sync"])(
+    "%s keeps a broken path",
+    (who) => {
+      expect(arrows(draw(DEMO, who))).toEqual(["secrets/secret-sync broken secret-sync"]);
+    },
+  );
 
   test("a name that several roots use keeps them all", () => {
     const text = role("app", [LAMBDA]);
