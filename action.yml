@@ -14,6 +14,9 @@ inputs:
   config:
     description: A config file to use in place of the nearest .iam-lint.yaml
     default: ""
+  rules:
+    description: Further folders of YAML rules, in the same form as paths. A rules.d is read without this
+    default: ""
   baseline:
     description: A baseline file, whose findings do not count
     default: ""
@@ -80,6 +83,7 @@ runs:
         PATHS: ${{ inputs.paths }}
         CONTEXT: ${{ inputs.context }}
         CONFIG: ${{ inputs.config }}
+        RULES: ${{ inputs.rules }}
         BASELINE: ${{ inputs.baseline }}
         FAIL_ON: ${{ inputs.fail-on }}
         SARIF_FILE: ${{ inputs.sarif-file }}

@@ -128,6 +128,14 @@ function configSchema() {
   return `${JSON.stringify({ $schema: schema.$schema, title: ".iam-lint.yaml", ...schema }, undefined, 2)}\n`;
 }
 
+function ruleSchema() {
+  const { ruleSchema: source, CHECK_KEYS } = exportsOf("src/config/rule-schema.ts");
+  const schema = toJsonSchema(source);
+  schema.properties.onlyAssumedBy.properties.accounts.items.type = ["string", "number"];
+  const oneOf = CHECK_KEYS.map((key) => ({ required: [key] }));
+  return `${JSON.stringify({ $schema: schema.$schema, title: "An iam-lint rule", ...schema, oneOf }, undefined, 2)}\n`;
+}
+
 const pages = [
   "README.md",
   ...readdirSync(join(root, "docs"), { recursive: true }).map((name) => `docs/${name}`),
@@ -135,6 +143,7 @@ const pages = [
 const makers = [
   ...pages.map((page) => [page, () => filled(page)]),
   ["schemas/config.schema.json", configSchema],
+  ["schemas/rule.schema.json", ruleSchema],
 ];
 for (const [name, make] of makers) {
   const path = join(root, name);

@@ -23,6 +23,7 @@ while IFS= read -r path; do input+=("$path"); done < <(items "$PATHS")
 
 options=(--format=github "--fail-on=${FAIL_ON:-error}" "--output=sarif=$sarif")
 options+=("--output=json=$scratch/report.json" "--output=markdown=$scratch/summary.md")
+while IFS= read -r path; do options+=("--rules=$path"); done < <(items "$RULES")
 if [[ -n $BASELINE ]]; then options+=("--baseline=$BASELINE"); fi
 if [[ -n $BASE ]]; then options+=("--since=$BASE"); fi
 if [[ -n $BASE_OBJECTS ]]; then export GIT_ALTERNATE_OBJECT_DIRECTORIES=$BASE_OBJECTS; fi

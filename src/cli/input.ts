@@ -4,6 +4,10 @@ import { UsageError } from "../source/errors.ts";
 import type { Arguments, Options } from "./arguments.ts";
 import { showProgress } from "./terminal.ts";
 
+export const RULES_OPTION: Options = {
+  rules: { value: "DIR", help: "Also run the YAML rules in this folder (repeatable)" },
+};
+
 /** The options of every command that reads a repository. */
 export const INPUT_OPTIONS: Options = {
   config: { value: "FILE", short: "c", help: "Use this config, not the nearest .iam-lint.yaml" },
@@ -30,6 +34,7 @@ export async function inputOptions(args: Arguments, paths: readonly string[]): P
     paths,
     context,
     config: args.one("config"),
+    rules: args.all("rules"),
     stdin: [...paths, ...context].includes("-") ? await readStandardInput() : undefined,
     onProgress: showProgress,
   };

@@ -6,7 +6,7 @@ import { UsageError } from "../source/errors.ts";
 import type { Arguments } from "./arguments.ts";
 import { EXIT } from "./command.ts";
 import type { Command } from "./command.ts";
-import { INPUT_OPTIONS, inputOptions } from "./input.ts";
+import { INPUT_OPTIONS, inputOptions, RULES_OPTION } from "./input.ts";
 import { outputsOf } from "./outputs.ts";
 import { complain, isTerminal, outputStyle, print, writeOutput } from "./terminal.ts";
 import { updateBaseline } from "./update-baseline.ts";
@@ -67,6 +67,7 @@ export const lintCommand: Command = {
     baseline: { value: "FILE", help: "Report only findings that this file does not have" },
     "update-baseline": { help: "Write the present findings to the baseline" },
     ...INPUT_OPTIONS,
+    ...RULES_OPTION,
     verbose: { short: "v", help: "List deployments, notes, and what would settle the undecided" },
   },
   run,

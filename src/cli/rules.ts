@@ -4,21 +4,23 @@ import { printable, safeJson } from "../report/escape.ts";
 import { rulePage } from "../report/rule-page.ts";
 import type { Rule } from "../rules/rule.ts";
 import { UsageError } from "../source/errors.ts";
+import type { Arguments } from "./arguments.ts";
 import { EXIT } from "./command.ts";
 import type { Command } from "./command.ts";
+import { RULES_OPTION } from "./input.ts";
 import { outputStyle, print } from "./terminal.ts";
 
 /** The rules that a lint of the working directory would run. */
-const rulesHere = (): readonly Rule[] => rulesOf(sourcesOf({}), {});
+const rulesHere = (args: Arguments): readonly Rule[] => rulesOf(sourcesOf({}), { rules: args.all("rules") });
 
 export const rulesCommand: Command = {
   usage: "rules",
   summary: "List the rules",
-  options: { format: { value: "FORMAT", short: "f", help: "text, json" } },
+  options: { format: { value: "FORMAT", short: "f", help: "text, json" }, ...RULES_OPTION },
   async run(args) {
     if (args.positionals.length > 0)
       throw new UsageError("rules takes no argument; to lint a folder of that name, write ./rules");
-    const rules = rulesHere();
+    const rules = rulesHere(args);
     if (args.choice("format", ["text", "json"]) === "json") {
       print(safeJson(rules.map(({ name, level, concern, summary }) => ({ name, level, concern, summary }))));
       return EXIT.clean;
@@ -39,12 +41,13 @@ export const rulesCommand: Command = {
 export const explainCommand: Command = {
   usage: "explain RULE",
   summary: "Print a rule's page",
-  options: {},
-  async run({ positionals }) {
+  options: RULES_OPTION,
+  async run(args) {
+    const { positionals } = args;
     const [name] = positionals;
     if (name === undefined || positionals.length > 1)
       throw new UsageError("explain takes one rule; `iam-lint rules` lists them");
-    const rules = rulesHere();
+    const rules = rulesHere(args);
     const rule = rules.find((candidate) => candidate.name === name.toLowerCase());
     if (rule === undefined) {
       const names = rules.map((candidate) => candidate.name);

@@ -1,5 +1,6 @@
-import { Minimatch } from "minimatch";
+import { braceExpand, Minimatch } from "minimatch";
 import { childOf, isWithin } from "../source/paths.ts";
+import { limits } from "../value/limits.ts";
 
 export type PathTest = (path: string, isFolder?: boolean) => boolean;
 
@@ -13,4 +14,19 @@ export function globTest(base: string, globs: readonly string[]): PathTest {
   return (path, isFolder = false) =>
     isWithin(base, path) &&
     matchers.some((matcher) => matcher.match(path.slice(skip) + (isFolder && path !== base ? "/" : "")));
+}
+
+/** What a pattern's braces stand for. One past the limit is enough to refuse it. */
+export const alternativesOf = (pattern: string): string[] =>
+  braceExpand(pattern, { braceExpandMax: limits.patternAlternatives + 1 });
+
+/** Tests names against globs. An address such as `role[0]` also matches itself, brackets and all. */
+export function nameTest(globs: readonly string[]): (name: string) => boolean {
+  const options = { dot: true, nonegate: true, nocomment: true, noext: true, nobrace: true };
+  let matchers: Minimatch[] | undefined;
+  return (name) =>
+    globs.includes(name) ||
+    (matchers ??= globs.flatMap(alternativesOf).map((glob) => new Minimatch(glob, options))).some((matcher) =>
+      matcher.match(name),
+    );
 }

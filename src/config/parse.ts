@@ -1,5 +1,5 @@
 import { safeParse } from "valibot";
-import type { BaseIssue } from "valibot";
+import type { BaseIssue, GenericSchema, InferOutput } from "valibot";
 import { UsageError } from "../source/errors.ts";
 import { fileText } from "../source/flat-text.ts";
 import { relativeTo } from "../source/paths.ts";
@@ -9,7 +9,7 @@ import { nearest } from "../value/nearest.ts";
 import { positionOf } from "../value/span.ts";
 import type { SourceFile, Span } from "../value/span.ts";
 import { dict } from "../value/value.ts";
-import type { Value } from "../value/value.ts";
+import type { Entry, Value } from "../value/value.ts";
 import { configSchema } from "./schema.ts";
 
 type Optional<Keys> = { readonly [Key in keyof Keys]?: Keys[Key] | undefined };
@@ -70,18 +70,30 @@ export function suggestion(name: string, known: readonly string[], otherwise: st
   return best === undefined ? otherwise : `did you mean "${best}"?`;
 }
 
-function keysAt(path: readonly (string | number)[]): string[] {
-  const [section] = path;
-  const entries: Readonly<Record<string, unknown>> = configSchema.entries;
-  let schema = section === undefined ? configSchema : entries[section];
-  while (typeof schema === "object" && schema !== null) {
-    if ("entries" in schema) return Object.keys(schema.entries ?? {});
-    schema = "wrapped" in schema ? schema.wrapped : "item" in schema && schema.item;
-  }
-  return [];
+function keysAt(schema: unknown, path: readonly (string | number)[]): string[] {
+  if (typeof schema !== "object" || schema === null) return [];
+  if ("wrapped" in schema) return keysAt(schema.wrapped, path);
+  if ("item" in schema) return keysAt(schema.item, path.slice(1));
+  const members = "entries" in schema ? schema.entries : undefined;
+  const entries: [string, unknown][] = Object.entries(members ?? {});
+  if (path.length === 0) return entries.map(([key]) => key);
+  return keysAt(entries.find(([key]) => key === path[0])?.[1], path.slice(1));
 }
 
-function explain(issue: BaseIssue<unknown>, value: Value): { span: Span | undefined; message: string } {
+/** One YAML document of a config or a rule file. */
+export interface Written {
+  readonly file: SourceFile;
+  readonly value: Value;
+  readonly cwd: string;
+  /** What messages call it: `the config`. */
+  readonly whole: string;
+}
+
+function explain(
+  issue: BaseIssue<unknown>,
+  schema: GenericSchema,
+  { value, whole }: Written,
+): { span: Span | undefined; message: string } {
   const path = (issue.path ?? []).map(({ key }) => (typeof key === "number" ? key : String(key)));
   const parent = path.slice(0, -1);
   const key = String(path.at(-1));
@@ -89,10 +101,10 @@ function explain(issue: BaseIssue<unknown>, value: Value): { span: Span | undefi
     steps
       .map((step) => (typeof step === "number" ? `[${step}]` : `.${step}`))
       .join("")
-      .slice(1) || "the config";
+      .slice(1) || whole;
   if (issue.expected === "never") {
     const holder = get(value, ...parent);
-    const known = keysAt(parent);
+    const known = keysAt(schema, parent);
     return {
       span: holder?.kind === "dict" ? entryOf(holder, key)?.key.span : undefined,
       message: `unknown key "${key}" in ${name(parent)}; ${suggestion(key, known, `the keys are ${known.join(", ")}`)}`,
@@ -105,6 +117,29 @@ function explain(issue: BaseIssue<unknown>, value: Value): { span: Span | undefi
   };
 }
 
+function repeatedKey(value: Value): Entry | undefined {
+  if (value.kind !== "dict") return undefined;
+  return value.shadowed?.[0] ?? value.entries.map((entry) => repeatedKey(entry.value)).find(Boolean);
+}
+
+/** The document as data. Throws a `UsageError` that names the line. */
+export function validated<Schema extends GenericSchema>(
+  schema: Schema,
+  written: Written,
+): InferOutput<Schema> {
+  const { file, value, cwd, whole } = written;
+  if (value.kind !== "dict") throw configError(cwd, file, value.span, `${whole} must hold keys and values`);
+  const repeated = repeatedKey(value);
+  if (repeated !== undefined)
+    throw configError(cwd, file, repeated.key.span, `the key "${repeated.key.literal}" stands twice`);
+  const result = safeParse(schema, toData(value), { abortEarly: false });
+  if (result.success) return result.output;
+  // A misspelt key also makes the right one missing.
+  const issue = result.issues.find(({ expected }) => expected === "never") ?? result.issues[0];
+  const { span, message } = explain(issue, schema, written);
+  throw configError(cwd, file, span, message);
+}
+
 /** Throws a `UsageError` that names the line. */
 export function parseConfig(file: SourceFile, cwd: string): ConfigFile {
   const { documents, problems } = parseYaml(fileText(file));
@@ -112,18 +147,9 @@ export function parseConfig(file: SourceFile, cwd: string): ConfigFile {
   if (problem !== undefined) throw configError(cwd, file, problem.span, `not valid YAML: ${problem.message}`);
   const [value = dict([]), second] = documents;
   if (second !== undefined) throw configError(cwd, file, second.span, "the config must be one YAML document");
-  if (value.kind !== "dict") throw configError(cwd, file, value.span, "the config must hold keys and values");
-  const [repeated] = value.shadowed ?? [];
-  if (repeated !== undefined)
-    throw configError(cwd, file, repeated.key.span, `the key "${repeated.key.literal}" stands twice`);
   // The schema's records would take a list for keys and values.
   const listed = ["rules", "modules"].find((key) => get(value, key)?.kind === "list");
   if (listed !== undefined)
     throw configError(cwd, file, spanAt(value, listed), `${listed}: expected keys and values`);
-  const result = safeParse(configSchema, toData(value), { abortEarly: false });
-  if (result.success) return { file, data: result.output, value };
-  // A misspelt key also makes the right one missing.
-  const issue = result.issues.find(({ expected }) => expected === "never") ?? result.issues[0];
-  const { span, message } = explain(issue, value);
-  throw configError(cwd, file, span, message);
+  return { file, data: validated(configSchema, { file, value, cwd, whole: "the config" }), value };
 }

@@ -1,17 +1,17 @@
 import * as v from "valibot";
 
-const described = <Schema extends v.GenericSchema>(
+export const described = <Schema extends v.GenericSchema>(
   schema: Schema,
   description: string,
 ): v.OptionalSchema<v.GenericSchema<v.InferInput<Schema>, v.InferOutput<Schema>>, undefined> =>
   v.optional(v.pipe(schema, v.description(description)));
 
-const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
-const listOf = <Item extends v.GenericSchema>(item: Item): v.ArraySchema<Item, string> =>
+export const text = v.pipe(v.string("expected text"), v.nonEmpty("expected text"));
+export const listOf = <Item extends v.GenericSchema>(item: Item): v.ArraySchema<Item, string> =>
   v.array(item, "expected a list");
-const matching = (pattern: RegExp, expected: string): v.GenericSchema<string> =>
+export const matching = (pattern: RegExp, expected: string): v.GenericSchema<string> =>
   v.pipe(v.string(`expected ${expected}`), v.regex(pattern, `expected ${expected}`));
-const MAPPING = "expected keys and values";
+export const MAPPING = "expected keys and values";
 
 const account = matching(/^\d{12}$/, "an account id of twelve digits");
 

@@ -3,7 +3,6 @@ import type { Config } from "../config/config.ts";
 import { remoteRepository } from "../config/git-remote.ts";
 import { NO_SETTINGS } from "../config/settings.ts";
 import type { Settings } from "../config/settings.ts";
-import { rules } from "../rules/index.ts";
 import type { Rule } from "../rules/rule.ts";
 import { UsageError } from "../source/errors.ts";
 import { memoryTree, stored } from "../source/memory-tree.ts";
@@ -16,6 +15,7 @@ import { disk, overlay } from "../source/tree.ts";
 import type { Tree } from "../source/tree.ts";
 import { load } from "./load.ts";
 import type { Loaded } from "./load.ts";
+import { ruleSet } from "./rule-set.ts";
 
 export interface LoadOptions {
   /** Files and folders, and `-` for `stdin`. Default: the working directory. */
@@ -26,6 +26,8 @@ export interface LoadOptions {
   readonly context?: readonly string[] | undefined;
   /** A config file to use in place of the nearest `.iam-lint.yaml`. */
   readonly config?: string | undefined;
+  /** Further folders of rules written as YAML. */
+  readonly rules?: readonly string[] | undefined;
   /** The content of the path `-`. */
   readonly stdin?: string | Uint8Array | undefined;
   /** Called very often, so it must be quick. */
@@ -65,13 +67,14 @@ export function sourcesOf(options: LoadOptions, tree: Tree = disk): Sources {
 }
 
 /** The rules of a run. Those that a repository brings must be read from `configTree`. */
-export function rulesOf(_sources: Sources, _options: LoadOptions): readonly Rule[] {
-  return rules;
+export function rulesOf({ scope, tree, configTree }: Sources, options: LoadOptions): readonly Rule[] {
+  return ruleSet(scope, tree, configTree, options.rules ?? []);
 }
 
 export function openRun(options: LoadOptions, sources: Sources = sourcesOf(options)): Run {
   const { scope, tree, configTree, isTracked, hasRevisionConfig = false } = sources;
   const configs = loadConfigs({ tree, configTree, hasRevisionConfig, scope, explicit: options.config });
+  const rules = rulesOf(sources, options);
   const configOf = (path: string): Config | undefined => configFor(configs, scope, path);
 
   const remotes = new Map(
@@ -100,7 +103,7 @@ export function openRun(options: LoadOptions, sources: Sources = sourcesOf(optio
     scope,
     workspace,
     configs,
-    rules: rulesOf(sources, options),
+    rules,
     hasRevisionConfig,
     configOf,
     isExcluded,

@@ -52,6 +52,12 @@ export const limits = {
   deploymentInstances: 50_000,
   /** Levels of Terraform modules calling modules. */
   moduleDepth: 32,
+  /** Characters in one pattern of a rule file. */
+  patternCharacters: 512,
+  /** Runs of `*` in one pattern of a rule file. */
+  patternWildcards: 5,
+  /** Alternatives that the braces of one such pattern give. */
+  patternAlternatives: 256,
 } as const;
 
 /** Input went past a limit. The message is for the user, and names the limit. */

@@ -1,5 +1,6 @@
 // Who can become an administrator or gain a stronger role. The search runs backwards from the administrators.
 import { iamArn } from "../../iam/arn.ts";
+import { groupBy } from "../../value/group.ts";
 import { text } from "../../value/text.ts";
 import type { Assumption } from "../../value/truth.ts";
 import { likelyCallers } from "../destinations.ts";
@@ -10,10 +11,9 @@ import type { Graph } from "../graph.ts";
 import { accountKey, allowing, NameIndex, patternsOf } from "../targets.ts";
 import { actorOf, administers, hasEverywhere, isYes, mayHold, SOME_NAME, statementsOf } from "./actor.ts";
 import type { Actor, Step } from "./actor.ts";
-import { GIVE_POLICY, POWERS, UNLISTED } from "./methods.ts";
+import { GIVE_POLICY, POWERS } from "./methods.ts";
 import { first, givePolicy, promotion } from "./promotions.ts";
 import { mayTakeOver, takeovers, Targets } from "./takeovers.ts";
-import { groupBy } from "../../value/group.ts";
 
 /** The way from one identity to more access. Paths that end alike share their ends. */
 export interface Path {
@@ -72,11 +72,16 @@ function rivalsFor(graph: Graph, targets: Targets, takers: readonly Identity[]):
 const isMeant = ({ steps: [step, second], rest }: Path): boolean =>
   step?.isNamed === true && step.isCustomary === true && second === undefined && rest?.steps.length === 0;
 
-/** An AWS managed policy that allows all of IAM is as good as an administrator's, and is reported as one. */
+/** An AWS managed policy that gives any role any policy is as strong as an administrator's, and is reported as that. */
 const holdsIam = (actor: Actor): boolean =>
+  hasEverywhere(actor, "iam:PutRolePolicy").answer !== "no" &&
   actor.grants.some(
-    ({ awsManaged, policy }) => awsManaged && allowing(policy, `iam:${UNLISTED}`).length > 0,
-  ) && isYes(hasEverywhere(actor, `iam:${UNLISTED}`));
+    ({ awsManaged, policy }) =>
+      awsManaged !== undefined &&
+      patternsOf(
+        allowing(policy, "iam:PutRolePolicy").filter(({ conditions }) => conditions.length === 0),
+      ).some((pattern) => pattern?.literal === "*"),
+  );
 
 function* strongerRoles(graph: Graph, open: Map<Identity, Actor>, takers: Identity[]): Iterable<Path> {
   const roles = [...open.values()].filter(({ identity }) => identity.type === "role");

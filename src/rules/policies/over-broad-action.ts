@@ -8,6 +8,7 @@ import { EVERYTHING, grants, isUnnarrowed, wideResources } from "./analysis/brea
 import { inspect, isWhole, isWritten } from "./analysis/inspect.ts";
 import type { Diagnosis } from "./analysis/inspect.ts";
 import { managesPermissions, worstOf, writes } from "./analysis/power.ts";
+import { unlessVoid } from "./analysis/void.ts";
 import { eachStatement, enumerate, standing } from "./flaw.ts";
 import type { Flaw, StatementInUse } from "./flaw.ts";
 
@@ -94,5 +95,5 @@ export const overBroadAction: Rule = {
   concern: "safety",
   summary:
     "A statement allows every action, a whole service, or a wildcard that reaches permissions management.",
-  check: eachStatement(broadActions),
+  check: eachStatement(unlessVoid(broadActions)),
 };

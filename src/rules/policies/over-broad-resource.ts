@@ -8,6 +8,7 @@ import { appliesTo } from "./analysis/applicability.ts";
 import { isUnnarrowed, wideResources } from "./analysis/breadth.ts";
 import { visible } from "./analysis/inspect.ts";
 import { isSensitive, worstOf } from "./analysis/power.ts";
+import { unlessVoid } from "./analysis/void.ts";
 import { eachStatement, enumerate, standing } from "./flaw.ts";
 import type { Flaw, StatementInUse } from "./flaw.ts";
 import { broadActions } from "./over-broad-action.ts";
@@ -64,5 +65,5 @@ export const overBroadResource: Rule = {
   concern: "safety",
   summary:
     "Actions that pass or assume roles, manage permissions, or read secrets or data are allowed on every resource.",
-  check: eachStatement((where) => standing(where, broadResources(where)).slice(0, 1)),
+  check: eachStatement(unlessVoid((where) => standing(where, broadResources(where)).slice(0, 1))),
 };

@@ -1,0 +1,40 @@
+import type { RuleFile } from "../../config/rule-files.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { spanAt } from "../../value/access.ts";
+import type { Report, Rule } from "../rule.ts";
+import { forbiddenAttachments } from "./attachments.ts";
+import { unmet } from "./must.ts";
+import { violations } from "./never.ts";
+import { forbiddenStatements } from "./statements.ts";
+import { strangers } from "./trust.ts";
+
+function reportsOf(graph: Graph, { data, value, file }: RuleFile): Iterable<Report> {
+  if (data.forbidStatement) return forbiddenStatements(graph, data.forbidStatement);
+  if (data.forbidAttachment) return forbiddenAttachments(graph, data.forbidAttachment);
+  if (data.never) return violations(graph, data.never);
+  if (data.must) return unmet(graph, data.must, spanAt(value, "must", "who") ?? { file, start: 0, end: 0 });
+  return data.onlyAssumedBy ? strangers(graph, data.onlyAssumedBy) : [];
+}
+
+/** A rule written as YAML, as any other rule. */
+export function toRule(written: RuleFile): Rule {
+  const { name, level = "error", help, description, must } = written.data;
+  const summary = written.data.summary.trim().replaceAll(/\s+/g, " ");
+  const sections = [`# ${name}`, summary, description?.trim(), help && `## Fix\n\n${help.trim()}`];
+  return {
+    name,
+    level,
+    summary,
+    concern: must === undefined ? "safety" : "validity",
+    page: `${sections.filter((section) => section !== undefined).join("\n\n")}\n`,
+    *check(graph) {
+      for (const report of reportsOf(graph, written)) {
+        yield {
+          ...report,
+          help: help?.trim().replaceAll(/\s+/g, " ") ?? report.help,
+          level: level === "error" ? report.level : level,
+        };
+      }
+    },
+  };
+}

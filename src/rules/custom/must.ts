@@ -1,0 +1,74 @@
+import type { CheckData } from "../../config/rule-schema.ts";
+import { assume, authorize } from "../../graph/access.ts";
+import type { Access } from "../../graph/access.ts";
+import type { Identity } from "../../graph/facts/iam.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { reachFrom } from "../../graph/reach.ts";
+import { areAlternatives } from "../../source/site.ts";
+import { isLikely, isUnlikely } from "../../value/decide.ts";
+import type { Span } from "../../value/span.ts";
+import { show } from "../../value/text.ts";
+import { not } from "../../value/truth.ts";
+import { fileSite } from "../input/file-site.ts";
+import type { Report } from "../rule.ts";
+import { capitalised, globsOf, selected } from "./names.ts";
+import { actionsOf, fits, instanceOf, resourcesOf } from "./requests.ts";
+
+function refusal(identity: Identity, access: Access, words: string): Report {
+  const { site, nameSpan } = identity;
+  const deny = access.bearings.find(({ denies }) => isLikely(denies, site.guard))?.statement;
+  const layer = (["identity", "boundary", "resource"] as const).find((each) =>
+    isUnlikely(access.passes[each], site.guard),
+  );
+  const lacking = {
+    identity: "none of its policies allows it",
+    boundary: "its boundary does not allow it",
+    resource: "the policy on the other side does not admit it",
+  }[layer ?? "identity"];
+  return {
+    sites: [site],
+    message: `${capitalised(describeIdentity(identity))} cannot ${words}`,
+    help: deny === undefined ? "grant it" : "narrow the Deny",
+    at: { span: nameSpan ?? site.span, message: deny === undefined ? lacking : "a Deny applies to it" },
+    related: [{ span: deny?.span, message: "this denies it" }],
+    when: not(access.allowed),
+    detail: words,
+  };
+}
+
+/** `written` is where the rule names its identities. */
+export function* unmet(graph: Graph, data: CheckData<"must">, written: Span): Iterable<Report> {
+  const wanted = globsOf(data.who);
+  if (!graph.facts("identity").some((identity) => wanted.mayName(identity))) {
+    yield {
+      sites: [fileSite("rule", written)],
+      message: `No role, user or group matches ${data.who.join(" or ")}`,
+      help: "correct the name, or remove the rule",
+      at: { span: written, message: "so the rule checks nothing" },
+      level: "warning",
+    };
+  }
+  const roles = selected(graph, { who: data.assume ?? [] }).filter(({ type }) => type === "role");
+  const [actions, resources] = [actionsOf(data.actions), resourcesOf(data.resources)];
+  // An action is asked of the resources that it works on, or of all if it works on none.
+  const requests = actions.flatMap((action) => {
+    const fitting = resources.filter((resource) => fits(action, resource));
+    return (fitting.length > 0 ? fitting : resources).map((resource) => ({ action, resource }));
+  });
+  for (const identity of selected(graph, data)) {
+    const { site } = identity;
+    for (const { action, resource } of requests) {
+      const access = authorize(graph, identity, action, instanceOf(resource, site));
+      if (!isUnlikely(access.allowed, site.guard)) continue;
+      yield refusal(identity, access, `call ${action} on ${show(resource)}`);
+      break;
+    }
+    const reached = roles.length > 0 ? reachFrom(graph, identity, "possible") : undefined;
+    for (const role of roles) {
+      if (role === identity || reached?.has(role) || areAlternatives(role.site.deployment, site.deployment))
+        continue;
+      yield refusal(identity, assume(graph, identity, role), `assume ${describeIdentity(role)}`);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import type { CheckData } from "../../config/rule-schema.ts";
+import { authorize, policiesOn } from "../../graph/access.ts";
+import type { Identity } from "../../graph/facts/iam.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { allowedAt, reachTo } from "../../graph/reach.ts";
+import type { Hop } from "../../graph/reach.ts";
+import { patternsOf, statementsAllowing } from "../../graph/targets.ts";
+import { parseArn } from "../../iam/arn.ts";
+import { equals } from "../../value/compare.ts";
+import { decide } from "../../value/decide.ts";
+import type { Decision } from "../../value/decide.ts";
+import type { Span } from "../../value/span.ts";
+import { show } from "../../value/text.ts";
+import { all, and, mergeAssumptions } from "../../value/truth.ts";
+import type { Assumption } from "../../value/truth.ts";
+import type { Text } from "../../value/value.ts";
+import type { Label, Report } from "../rule.ts";
+import { capitalised, selected } from "./names.ts";
+import { actionsOf, commonTo, fits, instanceOf, resourcesOf } from "./requests.ts";
+
+const CONDITIONS_MET: Assumption = { id: "conditions met", message: "the request meets the conditions" };
+
+/** What it rests on that this can be done. A condition on the request, such as MFA, is no "never". */
+function basisOf({ answer, assumes, needs }: Decision): readonly Assumption[] | undefined {
+  if (answer !== "unknown") return answer === "yes" ? assumes : undefined;
+  const isUpToCaller = needs.length > 0 && needs.every((need) => need.startsWith("the request's"));
+  return isUpToCaller ? [...assumes, CONDITIONS_MET] : undefined;
+}
+
+/** Something forbidden that an identity can do by itself. */
+interface Deed {
+  readonly words: string;
+  readonly span: Span | undefined;
+  readonly assumes: readonly Assumption[];
+}
+
+function tryDeed(graph: Graph, identity: Identity, action: string, pattern: Text): Deed | undefined {
+  const { site } = identity;
+  const resource = instanceOf(pattern, site);
+  const access = authorize(graph, identity, action, resource);
+  let assumes = basisOf(decide(access.allowed, site.guard));
+  const account = parseArn(resource)?.account.literal ?? "";
+  if (assumes === undefined && site.account.literal === undefined && /^\d{12}$/.test(account)) {
+    const home = { id: `home:${account}`, message: `it is deployed to account ${account}` };
+    assumes = basisOf(decide(access.allowed, and(site.guard, equals(site.account, account))))?.concat(home);
+  }
+  const span =
+    assumes &&
+    (allowedAt(graph, identity, access, "identity") ?? allowedAt(graph, identity, access, "resource"));
+  return (
+    assumes && {
+      words: `call ${action}${pattern.literal === "*" ? "" : ` on ${show(pattern)}`}`,
+      span,
+      assumes,
+    }
+  );
+}
+
+function deedOf(
+  graph: Graph,
+  identity: Identity,
+  actions: readonly string[],
+  asked: readonly Text[],
+): Deed | undefined {
+  let unproven: Deed | undefined;
+  for (const resource of asked) {
+    const hasOwnPolicy = policiesOn(graph, instanceOf(resource, identity.site)).length > 0;
+    for (const action of actions) {
+      const granted = patternsOf(statementsAllowing(graph, identity, action));
+      const patterns = [...granted, ...(hasOwnPolicy ? [undefined] : [])].flatMap((each) =>
+        commonTo(resource, each, identity.site),
+      );
+      for (const pattern of new Set(patterns)) {
+        const deed = fits(action, pattern) ? tryDeed(graph, identity, action, pattern) : undefined;
+        if (deed?.assumes.length === 0) return deed;
+        unproven ??= deed;
+      }
+    }
+  }
+  return unproven;
+}
+
+function hopLabel(graph: Graph, { from, to, access }: Hop): Label {
+  return {
+    span: allowedAt(graph, from, access, "identity") ?? allowedAt(graph, from, access, "resource"),
+    message: `${describeIdentity(from)} assumes ${describeIdentity(to)}`,
+  };
+}
+
+/** Without a deed, the chain's last role is what is forbidden. */
+function reportOf(graph: Graph, identity: Identity, chain: readonly Hop[], deed?: Deed): Report[] {
+  const bases = chain.map(basisOf);
+  if (bases.includes(undefined)) return [];
+  const last = describeIdentity(chain.at(-1)?.to ?? identity);
+  const flow = [
+    ...chain.map((hop) => hopLabel(graph, hop)),
+    ...(deed === undefined ? [] : [{ span: deed.span, message: `${last} can ${deed.words}` }]),
+  ];
+  const does =
+    deed === undefined ? `assume ${last}` : deed.words + (chain.length === 0 ? "" : `, as ${last}`);
+  return [
+    {
+      sites: [identity.site],
+      message: `${capitalised(describeIdentity(identity))} can ${does}`,
+      help: flow.length > 1 ? "break one step of the path" : "narrow the grant, or add a Deny",
+      at: { span: flow[0]?.span, message: flow.length > 1 ? "the path starts here" : "this allows it" },
+      related: [
+        { span: identity.nameSpan ?? identity.site.span, message: `the ${identity.type} that must not` },
+      ],
+      flow: flow.length > 1 ? flow : undefined,
+      guard: all(chain.map(({ to }) => to.site.guard)),
+      assumes: mergeAssumptions([...bases, deed?.assumes]),
+      detail: deed === undefined ? "assume" : "act",
+    },
+  ];
+}
+
+export function* violations(graph: Graph, data: CheckData<"never">): Iterable<Report> {
+  const subjects = selected(graph, data);
+  if (subjects.length === 0) return;
+  const [actions, resources] = [actionsOf(data.actions), resourcesOf(data.resources)];
+  const deeds = new Map(
+    graph.facts("identity").flatMap((identity) => {
+      const deed = deedOf(graph, identity, actions, resources);
+      return deed === undefined ? [] : [[identity, deed] as const];
+    }),
+  );
+  const toDeeds = reachTo(graph, deeds.keys(), "possible");
+  const toRoles = reachTo(graph, selected(graph, { who: data.assume ?? [] }), "possible");
+  for (const identity of subjects) {
+    const [acting, assuming] = [toDeeds.get(identity), toRoles.get(identity)];
+    if (acting) yield* reportOf(graph, identity, acting, deeds.get(acting.at(-1)?.to ?? identity));
+    if (assuming?.[0]) yield* reportOf(graph, identity, assuming);
+  }
+}

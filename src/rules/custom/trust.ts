@@ -1,0 +1,64 @@
+import type { CheckData } from "../../config/rule-schema.ts";
+import { joinIdentity } from "../../graph/calls.ts";
+import { trustedBy } from "../../graph/entrances.ts";
+import type { Identity } from "../../graph/facts/iam.ts";
+import type { Graph } from "../../graph/graph.ts";
+import { describeIdentity } from "../../graph/names.ts";
+import { wholeAccount } from "../../graph/targets.ts";
+import { parseIamArn } from "../../iam/arn.ts";
+import { parseOperator } from "../../iam/operators.ts";
+import type { Condition } from "../../iam/policy.ts";
+import { hasType } from "../../iam/principals.ts";
+import { equals } from "../../value/compare.ts";
+import { isUnlikely } from "../../value/decide.ts";
+import { show } from "../../value/text.ts";
+import type { Text } from "../../value/value.ts";
+import type { Report } from "../rule.ts";
+import { capitalised, globsOf, selected } from "./names.ts";
+
+export function* strangers(graph: Graph, data: CheckData<"onlyAssumedBy">): Iterable<Report> {
+  const principals = globsOf(data.principals ?? []);
+
+  /** Whether an `AWS` principal, or a condition's value that stands for one, may be among those listed. */
+  const mayBeListed = (id: Text, { site }: Identity): boolean => {
+    const account = wholeAccount(id) ?? parseIamArn(id)?.account;
+    if (account === undefined) return id.literal === undefined;
+    const isInAccount = (data.accounts ?? []).some(
+      (listed) => !isUnlikely(equals(account, listed === "self" ? site.account : listed)),
+    );
+    return (
+      isInAccount ||
+      principals.mayHave(id) ||
+      joinIdentity(graph, id, site).some(({ target }) => principals.mayName(target))
+    );
+  };
+
+  const confines = ({ key, operator, values }: Condition, role: Identity): boolean =>
+    key.literal === undefined ||
+    (/^aws:Principal(?:Arn|Account)$/i.test(key.literal) &&
+      parseOperator(operator.literal ?? "")?.negated !== true &&
+      values.every(({ value }) => mayBeListed(value, role)));
+
+  for (const role of selected(graph, { who: data.roles, except: data.except })) {
+    for (const { principal, statement, guard } of trustedBy(graph, role)) {
+      const { id } = principal;
+      const isAws = principal.type === undefined || hasType(principal, "AWS") !== false;
+      const issuer = parseIamArn(id)?.name;
+      const isListed = isAws
+        ? mayBeListed(id, role) || statement.conditions.some(({ value }) => confines(value, role))
+        : principals.mayHave(id) || (issuer !== undefined && principals.mayHave(issuer));
+      if (isListed) continue;
+      const whom = id.literal === "*" ? "anyone" : show(id);
+      yield {
+        sites: [role.site],
+        message: `${capitalised(describeIdentity(role))} trusts ${whom}`,
+        help: "remove the principal, or list it in the rule",
+        at: { span: id.span ?? statement.span, message: "the rule does not list this" },
+        related: [{ span: role.nameSpan, message: "the role" }],
+        guard,
+        evidence: [id],
+        detail: whom,
+      };
+    }
+  }
+}
