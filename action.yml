@@ -26,6 +26,18 @@ inputs:
   only-new:
     description: Count only findings that the pull request's base does not have
     default: "false"
+  access-analyzer:
+    description: Also send the policies to IAM Access Analyzer, with the job's AWS credentials
+    default: "false"
+  check-no-new-access:
+    description: With access-analyzer and only-new, ask whether policies grant more. AWS charges for this
+    default: "false"
+  check-access-not-granted:
+    description: With access-analyzer, ask whether these actions are granted. AWS charges for this
+    default: ""
+  check-no-public-access:
+    description: With access-analyzer, ask whether resources are public. AWS charges for this
+    default: "false"
   sarif-file:
     description: Where to write SARIF. By default it goes to the runner's temporary folder
     default: ""
@@ -85,6 +97,10 @@ runs:
         CONFIG: ${{ inputs.config }}
         RULES: ${{ inputs.rules }}
         BASELINE: ${{ inputs.baseline }}
+        ACCESS_ANALYZER: ${{ inputs.access-analyzer }}
+        NO_NEW_ACCESS: ${{ inputs.check-no-new-access }}
+        NOT_GRANTED: ${{ inputs.check-access-not-granted }}
+        NO_PUBLIC_ACCESS: ${{ inputs.check-no-public-access }}
         FAIL_ON: ${{ inputs.fail-on }}
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: bash "$GITHUB_ACTION_PATH/scripts/action/lint.sh"

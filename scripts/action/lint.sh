@@ -26,6 +26,10 @@ options+=("--output=json=$scratch/report.json" "--output=markdown=$scratch/summa
 while IFS= read -r path; do options+=("--rules=$path"); done < <(items "$RULES")
 if [[ -n $BASELINE ]]; then options+=("--baseline=$BASELINE"); fi
 if [[ -n $BASE ]]; then options+=("--since=$BASE"); fi
+if [[ $ACCESS_ANALYZER == true ]]; then options+=(--access-analyzer); fi
+if [[ $NO_NEW_ACCESS == true ]]; then options+=(--check-no-new-access); fi
+if [[ -n $NOT_GRANTED ]]; then options+=("--check-access-not-granted=$NOT_GRANTED"); fi
+if [[ $NO_PUBLIC_ACCESS == true ]]; then options+=(--check-no-public-access); fi
 if [[ -n $BASE_OBJECTS ]]; then export GIT_ALTERNATE_OBJECT_DIRECTORIES=$BASE_OBJECTS; fi
 
 status=0

@@ -1,8 +1,10 @@
+import { withAccessAnalyzer } from "../access-analyzer/index.ts";
 import { isAtLeast } from "../engine/check.ts";
 import { conclude, prepare, requireInfrastructure } from "../engine/lint.ts";
 import { formats } from "../report/formats.ts";
 import type { Format } from "../report/formats.ts";
 import { UsageError } from "../source/errors.ts";
+import { ACCESS_ANALYZER_OPTIONS, analyzerOptions } from "./access-analyzer.ts";
 import type { Arguments } from "./arguments.ts";
 import { EXIT } from "./command.ts";
 import type { Command } from "./command.ts";
@@ -33,13 +35,21 @@ async function run(args: Arguments): Promise<number> {
   const outputs = outputsOf(args, formatNamed, "sarif=iam-lint.sarif");
   const failOn = args.choice("fail-on", ["error", "warning", "note", "never"]);
   const updated = baselineToUpdate(args);
-  const prepared = prepare({
+  const charged = analyzerOptions(args);
+  const offline = prepare({
     ...(await inputOptions(args, args.positionals)),
     since: args.one("since"),
     baseline: updated === undefined ? args.one("baseline") : undefined,
   });
-  requireInfrastructure(prepared.run);
+  requireInfrastructure(offline.run);
+  const { prepared, troubles } =
+    charged === undefined ? { prepared: offline, troubles: [] } : await withAccessAnalyzer(offline, charged);
   let outcome = conclude(prepared);
+  const complaints = [
+    ...outcome.failures.map((failure) => `internal failure: ${failure}`),
+    ...troubles.map((trouble) => `Access Analyzer: ${trouble}`),
+  ];
+  outcome = { ...outcome, failures: [...outcome.failures, ...complaints.slice(outcome.failures.length)] };
   if (updated !== undefined && outcome.failures.length === 0) {
     updateBaseline(updated, outcome);
     outcome = { ...outcome, findings: [], known: outcome.findings };
@@ -49,7 +59,7 @@ async function run(args: Arguments): Promise<number> {
   const seconds = isTerminal("stdout") ? process.uptime() : undefined;
   print(format(outcome, { ...options, style: await outputStyle(), seconds }));
   for (const output of outputs) writeOutput(output.file, output.format(outcome, options));
-  for (const failure of outcome.failures) complain(`internal failure: ${failure}`);
+  for (const complaint of complaints) complain(complaint);
   if (outcome.failures.length > 0) return EXIT.trouble;
   return failOn !== "never" && outcome.findings.some(({ level }) => isAtLeast(level, failOn))
     ? EXIT.findings
@@ -68,6 +78,7 @@ export const lintCommand: Command = {
     "update-baseline": { help: "Write the present findings to the baseline" },
     ...INPUT_OPTIONS,
     ...RULES_OPTION,
+    ...ACCESS_ANALYZER_OPTIONS,
     verbose: { short: "v", help: "List deployments, notes, and what would settle the undecided" },
   },
   run,

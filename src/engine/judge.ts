@@ -65,7 +65,7 @@ export function judge(run: Run): Judged {
     if (run.scope.roots.length > 0 && run.scope.roots.every(({ folder }) => isOff(run, rule.name, folder)))
       return;
     const result = check(run.graph, [rule]);
-    results.set(rule.name, result);
+    if (rule.isIdle !== true) results.set(rule.name, result);
     for (const fault of result.faults.flatMap((found) => configured(run, found))) {
       faults.push({ ...fault, suppression: suppressions.match(fault) });
     }

@@ -52,5 +52,7 @@ export interface Rule {
   readonly concern: "relationship" | "safety" | "validity";
   /** The rule's page, for one that has none in docs/rules. */
   readonly page?: string | undefined;
+  /** It did not look at everything in this run, so a suppression of it may still be needed. */
+  readonly isIdle?: boolean | undefined;
   check(graph: Graph): Iterable<Report>;
 }

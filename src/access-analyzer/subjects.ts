@@ -1,0 +1,90 @@
+// The policies that are sent, and what AWS is told that each is.
+import type {
+  AccessCheckResourceType,
+  PolicyType,
+  ValidatePolicyResourceType,
+} from "@aws-sdk/client-accessanalyzer";
+import { isShown } from "../engine/judge.ts";
+import type { Run } from "../engine/run.ts";
+import { policies } from "../graph/grants.ts";
+import type { PolicyInUse } from "../graph/grants.ts";
+import { parseArn } from "../iam/arn.ts";
+import { isUnlikely } from "../value/decide.ts";
+import { outline } from "../value/text.ts";
+import { documentOf } from "./document.ts";
+import type { Document } from "./document.ts";
+import { StandIns } from "./stand-ins.ts";
+
+export interface Subject {
+  readonly inUse: PolicyInUse;
+  readonly document: Document;
+  readonly policyType: PolicyType;
+  readonly resourceType: AccessCheckResourceType | undefined;
+  /** The same for the same policy in another revision. */
+  readonly key: string;
+}
+
+const RESOURCE_TYPES = new Map<string | undefined, AccessCheckResourceType>([
+  ["s3", "AWS::S3::Bucket"],
+  ["s3express", "AWS::S3Express::DirectoryBucket"],
+  ["s3tables", "AWS::S3Tables::TableBucket"],
+  ["sqs", "AWS::SQS::Queue"],
+  ["sns", "AWS::SNS::Topic"],
+  ["kms", "AWS::KMS::Key"],
+  ["secretsmanager", "AWS::SecretsManager::Secret"],
+  ["es", "AWS::OpenSearchService::Domain"],
+  ["execute-api", "AWS::ApiGateway::RestApi"],
+  ["elasticfilesystem", "AWS::EFS::FileSystem"],
+  ["glacier", "AWS::S3::Glacier"],
+  ["backup", "AWS::Backup::BackupVault"],
+  ["dynamodb", "AWS::DynamoDB::Table"],
+  ["kinesis", "AWS::Kinesis::Stream"],
+  ["lambda", "AWS::Lambda::Function"],
+]);
+
+function resourceTypeOf({ use, fact: { on } }: PolicyInUse, { json }: Document): Subject["resourceType"] {
+  if (use === "trust") return "AWS::IAM::AssumeRolePolicyDocument";
+  if (use !== "resource") return undefined;
+  const resource = on?.arn && parseArn(on.arn)?.resource;
+  const isAccessPoint = resource
+    ? outline(resource).startsWith("accesspoint/")
+    : json.includes(":accesspoint/");
+  return on?.service === "s3" && isAccessPoint ? "AWS::S3::AccessPoint" : RESOURCE_TYPES.get(on?.service);
+}
+
+/** ValidatePolicy knows fewer resource types than the checks do. */
+export const typeToValidate = ({ resourceType }: Subject): ValidatePolicyResourceType | undefined =>
+  (
+    [
+      "AWS::IAM::AssumeRolePolicyDocument",
+      "AWS::S3::Bucket",
+      "AWS::S3::AccessPoint",
+      "AWS::DynamoDB::Table",
+    ] as const
+  ).find((type) => type === resourceType);
+
+/** Undefined for an endpoint policy, which Access Analyzer has no type for, and for a document of unknown use. */
+function policyTypeOf({ use, fact }: PolicyInUse): PolicyType | undefined {
+  if (use === "endpoint" || use === "unknown") return undefined;
+  if (use === "trust" || use === "resource") return "RESOURCE_POLICY";
+  if (use !== "organization") return "IDENTITY_POLICY";
+  const hasPrincipals = fact.policy.statements.some(({ principals }) => principals.length > 0);
+  return hasPrincipals ? "RESOURCE_CONTROL_POLICY" : "SERVICE_CONTROL_POLICY";
+}
+
+/** Nothing of `--context` or of an excluded file is sent, unless a linted deployment uses it. */
+export function subjectsOf(run: Run, secrets: RegExp | undefined): Subject[] {
+  const counts = new Map<string, number>();
+  return policies(run.graph).flatMap((inUse) => {
+    const { site, policy, name } = inUse.fact;
+    const policyType = policyTypeOf(inUse);
+    const isWanted = isShown(run, { at: site.span, related: [], sites: [site] }) && !isUnlikely(site.guard);
+    const document =
+      policyType && isWanted ? documentOf(policy, site.guard, new StandIns(secrets)) : undefined;
+    if (policyType === undefined || document === undefined) return [];
+    const key = [site.deployment.id, site.address, inUse.use, name?.literal].join("\n");
+    counts.set(key, (counts.get(key) ?? 0) + 1);
+    const resourceType = resourceTypeOf(inUse, document);
+    return [{ inUse, document, policyType, resourceType, key: `${key}\n${counts.get(key)}` }];
+  });
+}
