@@ -17,6 +17,7 @@ import { outline, show, split, template, text, withoutPrefix } from "../value/te
 import { suggested } from "../value/truth.ts";
 import { identityOf } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
+import { OVER_TLS } from "./transport.ts";
 
 export type OutsiderKind =
   | "anyone"
@@ -121,6 +122,7 @@ export function judgeOutsider(
       : obliging(key);
   const context = contextOf(
     {
+      ...OVER_TLS,
       "aws:principalaccount": account,
       "aws:principalarn": arn?.type === "role" || arn?.type === "user" ? principal.id : undefined,
       "aws:resourceaccount": request.resourceAccount,

@@ -19,7 +19,7 @@ import { equals } from "../value/compare.ts";
 import { decide, isCertain } from "../value/decide.ts";
 import type { Decision } from "../value/decide.ts";
 import { holesOf, outline, show, text } from "../value/text.ts";
-import { and, not, open, presuming, substitute } from "../value/truth.ts";
+import { and, atomsOf, not, open, presuming, substitute } from "../value/truth.ts";
 import type { Truth } from "../value/truth.ts";
 import { identityOf } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
@@ -28,6 +28,7 @@ import type { Actor } from "./actors.ts";
 import { NO, strongest } from "./decisions.ts";
 import { judgeOutsider } from "./outsiders.ts";
 import type { Question } from "./question.ts";
+import { OVER_TLS } from "./transport.ts";
 import { arnsOfType, contains, EVERYTHING, fits, mayOverlap, narrowed } from "./witnesses.ts";
 
 export interface Permission extends Decision {
@@ -104,9 +105,19 @@ function deployedAt(allowed: Truth, { account, region }: Site, resource: Text): 
   return presume(inAccount, region, arn.region.literal, `it is deployed to ${show(arn.region)}`);
 }
 
+/** Two accounts that the files leave open are most often one. */
+function inOneAccount(allowed: Truth, isOwn: Truth): Truth {
+  const [same] = atomsOf(isOwn);
+  if (same === undefined) return allowed;
+  const assumption = { id: same.subject, message: "it is in the same account as the resource" };
+  return substitute(allowed, (atom) =>
+    atom.subject === same.subject && atom.equals === same.equals ? presuming(atom, assumption) : atom,
+  );
+}
+
 function onResource(graph: Graph, identity: Identity, question: Question, resource: Text): Permission {
   const { site } = identity;
-  let access = authorize(graph, identity, question.action, resource);
+  let access = authorize(graph, identity, question.action, resource, { context: OVER_TLS });
   let { allowed } = access;
   const isOwn = equals(access.request.resourceAccount, site.account);
   if (question.isAssumption) {
@@ -124,7 +135,11 @@ function onResource(graph: Graph, identity: Identity, question: Question, resour
     allowed = and(access.allowed, own.allowed);
     if (decide(own.allowed, site.guard).answer === "no") access = own;
   }
-  return { ...decide(deployedAt(allowed, site, resource), site.guard), access, resource };
+  return {
+    ...decide(inOneAccount(deployedAt(allowed, site, resource), isOwn), site.guard),
+    access,
+    resource,
+  };
 }
 
 const resourcePolicies = query((graph) =>

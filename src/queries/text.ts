@@ -1,16 +1,16 @@
 // The answers for a terminal. No line starts with a user's text, which a CI log could take for a command.
-import { plural, printable } from "../report/escape.ts";
+import { printable } from "../report/escape.ts";
 import { placeName } from "../report/location.ts";
 import type { Location } from "../report/location.ts";
 import type { Style } from "../report/style.ts";
 import { groupBy } from "../value/group.ts";
 import type { Case } from "./can.ts";
-import type { Change } from "./diff/change.ts";
+import { diffHeadline, told } from "./change-words.ts";
+import type { Told } from "./change-words.ts";
 import type { CanResult, DiffResult, Gaps, WhoCanResult } from "./index.ts";
 import type { Path } from "./path.ts";
 import type { Able } from "./who-can.ts";
-import { series, unique } from "./wording.ts";
-import type { Stated } from "./wording.ts";
+import { abridged, qualifications, series, unique } from "./wording.ts";
 
 export interface TextOptions {
   readonly style: Style;
@@ -18,19 +18,12 @@ export interface TextOptions {
   readonly verbose: boolean;
 }
 
-const SHOWN = { possible: 10, permissions: 3 };
+const SHOWN = { possible: 10, alike: 3 };
 
 export function gapNotes({ unreadable }: Gaps): string[] {
   return unreadable.length === 0
     ? []
     : [`This may be incomplete: ${series(unreadable, 2)} could not be read in full.`];
-}
-
-export function qualifications({ assumes, needs }: Pick<Stated, "assumes" | "needs">): string[] {
-  return [
-    ...(assumes.length === 0 ? [] : [`assuming that ${series(assumes)}`]),
-    ...(needs.length === 0 ? [] : [`depends on ${series(needs)}`]),
-  ];
 }
 
 const at = (style: Style, location: Location | undefined): string =>
@@ -93,6 +86,7 @@ export function whoCanText(result: WhoCanResult, { style, verbose }: TextOptions
   const { action, resource, certain, possible } = result;
   const asked = printable(`${action} on ${resource ?? "some resource"}`);
   const namesakes = groupBy([...certain, ...possible], ({ who }) => who);
+  const words = (line: string): string => printable(verbose ? line : abridged(line));
   const row = (same: readonly Able[]): string[] => {
     const [able] = same;
     if (able === undefined) return [];
@@ -101,7 +95,7 @@ export function whoCanText(result: WhoCanResult, { style, verbose }: TextOptions
         each.resource === undefined || each.resource === resource ? [] : each.resource,
       ),
     );
-    const isPartial = (namesakes.get(able.who)?.length ?? 0) > same.length;
+    const isPartial = namesakes.get(able.who)?.some((each) => !same.includes(each)) === true;
     const details = [
       ...(resources.length === 0
         ? []
@@ -115,89 +109,52 @@ export function whoCanText(result: WhoCanResult, { style, verbose }: TextOptions
       ...(isPartial ? [`in ${series(unique(same.flatMap(({ deployments }) => deployments)), 2)}`] : []),
       ...qualifications(able),
     ];
+    const names = series(unique(same.map(({ who }) => who)), SHOWN.alike);
     return [
-      `  - ${style.strong(printable(able.who))}${printable(chain(able))}${at(style, able.statement)}`,
-      ...(details.length === 0 ? [] : [`      ${printable(details.join("; "))}`]),
+      `  - ${style.strong(words(names))}${words(chain(able))}${at(style, able.statement)}`,
+      ...(details.length === 0 ? [] : [`      ${words(details.join("; "))}`]),
     ];
   };
   const rows = (all: readonly Able[]): Able[][] => [
     ...groupBy(all, (each) =>
-      JSON.stringify([each.who, chain(each), each.statement, each.assumes, each.needs]),
+      JSON.stringify([
+        verbose || each.kind === "role" || each.kind === "user" ? each.who : each.kind,
+        chain(each),
+        each.statement,
+        each.assumes,
+        each.needs,
+      ]),
     ).values(),
   ];
+  const count = (all: readonly Able[]): number => unique(all.map(({ who }) => who)).length;
   const [sure, unsure] = [rows(certain), rows(possible)];
   const shown = verbose ? unsure : unsure.slice(0, SHOWN.possible);
   return paragraphs(
     sure.length === 0
       ? [`Nobody in these files ${unsure.length === 0 ? "can" : "is certain to be able to"} ${asked}.`]
-      : [`${style.good("Can")} ${asked} (${sure.length})`, ...sure.flatMap(row)],
+      : [`${style.good("Can")} ${asked} (${count(certain)})`, ...sure.flatMap(row)],
     unsure.length === 0
       ? []
       : [
-          `${style.warning("Possibly")} (${unsure.length})`,
+          `${style.warning("Possibly")} (${count(possible)})`,
           ...shown.flatMap(row),
-          ...(shown.length < unsure.length
-            ? [`  and ${unsure.length - shown.length} more, which --verbose lists`]
-            : []),
+          ...(shown.length < unsure.length ? ["  and more, which --verbose lists"] : []),
         ],
     noteLines(result),
   );
 }
 
-/** A change as the rest of its sentence, and the lines below that. */
-export function changeWords(
-  change: Change,
-  most: number = SHOWN.permissions,
-): { sentence: string; details: string[] } {
-  const { message, permissions, affects, deployments } = change;
-  const summaries = permissions.map(({ summary }) => summary);
-  const shown =
-    summaries.length > most + 1
-      ? [...summaries.slice(0, most), `and ${summaries.length - most} more groups of actions`]
-      : summaries;
-  const assumes = unique([...change.assumes, ...permissions.flatMap((each) => each.assumes)]);
-  return {
-    sentence:
-      shown.length === 1
-        ? `${message} ${shown[0]}`
-        : shown.length === 0
-          ? message
-          : `${message.replace(/,$/, "")}:`,
-    details: [
-      ...(shown.length > 1 ? shown : []),
-      ...(affects.length === 0 ? [] : [`also affects ${series(affects, most)}`]),
-      ...qualifications({ assumes, needs: change.needs }),
-      ...(deployments.length > 1 || deployments[0]?.endsWith(")")
-        ? [`in ${series(deployments, Math.min(most, 1))}`]
-        : []),
-    ],
-  };
-}
-
-export function changePlace({ location, isInRevision }: Change): string {
-  return location === undefined ? "" : placeName(location) + (isInRevision ? " (before)" : "");
-}
-
-export function diffHeadline({ revision, gained, lost }: DiffResult): string {
-  const since = /^[\da-f]{40,}$/.test(revision) ? revision.slice(0, 10) : revision;
-  if (gained.length + lost.length === 0) return `No access changed since ${since}.`;
-  return `Access since ${since}: ${plural(gained.length, "gain")}, ${lost.length} ${lost.length === 1 ? "loss" : "losses"}.`;
-}
-
 export function diffText(result: DiffResult, { style, verbose }: TextOptions): string {
-  const block = (change: Change): string[] => {
-    const { sentence, details } = changeWords(change, verbose ? Infinity : undefined);
-    const mark = change.direction === "gained" ? style.warning("+") : style.good("-");
-    return [
-      `${mark} ${style.strong(printable(change.who))} ${printable(sentence)}`,
-      ...details.map((line) => `    · ${printable(line)}`),
-      `    ${style.faint(`at ${printable(changePlace(change))}`)}`,
-    ];
-  };
+  const block = (mark: string, { who, sentence, details, place }: Told): string[] => [
+    `${mark} ${style.strong(printable(who))} ${printable(sentence)}`,
+    ...details.map((line) => `    · ${printable(line)}`),
+    `    ${style.faint(`at ${printable(place)}`)}`,
+  ];
+  const [gained, lost] = [told(result.gained, verbose), told(result.lost, verbose)];
   return paragraphs(
-    [printable(diffHeadline(result))],
-    result.gained.flatMap(block),
-    result.lost.flatMap(block),
+    [printable(diffHeadline(result, gained.length, lost.length))],
+    gained.flatMap((each) => block(style.warning("+"), each)),
+    lost.flatMap((each) => block(style.good("-"), each)),
     noteLines(result),
   );
 }

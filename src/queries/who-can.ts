@@ -110,6 +110,7 @@ export function answerWhoCan(run: Run, asked: WhoCanQuestion): WhoCanAnswer {
   const sorted = (rows: Map<string, Able>): Able[] =>
     [...rows.values()].toSorted(
       (a, b) =>
+        a.needs.length - b.needs.length ||
         KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
         a.path.length - b.path.length ||
         Number(a.who > b.who) - Number(a.who < b.who),

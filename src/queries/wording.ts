@@ -49,3 +49,20 @@ export function stated({ answer, assumes, needs }: Decision): Stated {
     needs: unique(needs),
   };
 }
+
+export function qualifications({ assumes, needs }: Pick<Stated, "assumes" | "needs">): string[] {
+  return [
+    ...(assumes.length === 0 ? [] : [`assuming that ${series(assumes)}`]),
+    ...(needs.length === 0 ? [] : [`depends on ${series(needs)}`]),
+  ];
+}
+
+const LONG_UNKNOWN = /‹[^‹›]{48,}›/g;
+
+/** Cuts the long names of unknown values down to their ends, which is where they differ. */
+export function abridged(words: string): string {
+  return words.replaceAll(
+    LONG_UNKNOWN,
+    (name) => `‹…${name.split(".").slice(-2).join(".").replace("‹", "")}`,
+  );
+}

@@ -1,11 +1,12 @@
 // Statements' actions, expanded through the catalogue.
-import { actionsMatching } from "../../iam/catalogue.ts";
+import { actionsMatching, serviceNames } from "../../iam/catalogue.ts";
 import type { Action } from "../../iam/catalogue.ts";
 import type { Statement } from "../../iam/policy.ts";
-import { append } from "../../value/group.ts";
+import { append, groupBy } from "../../value/group.ts";
 import { show } from "../../value/text.ts";
 import type { Text } from "../../value/value.ts";
 import { matchesWildcard } from "../../value/wildcard.ts";
+import { fits } from "../witnesses.ts";
 
 const unlisted = new Map<string, Action>();
 
@@ -78,4 +79,22 @@ export function classesOf(
     members,
     new Set(marks.filter(([, mark]) => signature.includes(mark)).map(([each]) => each)),
   ]);
+}
+
+/** Up to this many names say more than a wildcard. */
+export const NAMED_UP_TO = 4;
+
+export function abbreviated(actions: readonly Action[], resource: Text): string[] {
+  const services = [...groupBy(actions, ({ service }) => service)].map(([service, own]) => {
+    const listed = own.filter(({ accessLevels }) => accessLevels.length > 0).length;
+    const isWhole =
+      listed > 0 &&
+      listed === actionsMatching(`${service}:*`).filter((action) => fits(action, resource)).length;
+    return {
+      isWhole,
+      names: isWhole && listed > NAMED_UP_TO ? [`${service}:*`] : own.map(({ name }) => name),
+    };
+  });
+  const isAll = services.filter(({ isWhole }) => isWhole).length === serviceNames().length;
+  return isAll ? ["*"] : services.flatMap(({ names }) => names).toSorted();
 }

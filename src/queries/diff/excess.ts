@@ -15,7 +15,7 @@ import { hole } from "../../value/value.ts";
 import type { Text } from "../../value/value.ts";
 import { contains, EVERYTHING, fits, narrowed } from "../witnesses.ts";
 import { describeCondition, unique } from "../wording.ts";
-import { classesOf, covered } from "./action-classes.ts";
+import { abbreviated, classesOf, covered } from "./action-classes.ts";
 import type { Holdings } from "./holdings.ts";
 import { policyOf } from "./portable.ts";
 import type { PortableStatement } from "./portable.ts";
@@ -23,6 +23,8 @@ import type { PortableStatement } from "./portable.ts";
 /** Some actions, on each of some resources. */
 export interface Excess {
   readonly actions: readonly Action[];
+  /** Their names, with `s3:*` for all of a service's that work on the resources. */
+  readonly patterns: readonly string[];
   readonly resources: readonly string[];
   /** The parts of those resources on which nothing differs. */
   readonly except: readonly string[];
@@ -129,7 +131,7 @@ export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): 
   const keysOf = (side: readonly Holdings[]): Set<string> =>
     new Set(side.flatMap(everyStatement).map(({ key }) => key));
   const [ours, theirs] = [keysOf(more), keysOf(less)];
-  const groups = new Map<string, Excess & { actions: Action[] }>();
+  const groups = new Map<string, Omit<Excess, "patterns"> & { actions: Action[]; on: Text }>();
 
   for (const [members, relevant] of classesOf(
     new Set(candidates.flatMap((each) => [...covered(each)])),
@@ -201,12 +203,14 @@ export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): 
       };
       const keys = bearing.map(({ key }) => key);
       const causes = [...keys.filter((key) => !ours.has(key) || !theirs.has(key)), ...keys];
-      const group = groups.get(JSON.stringify(body)) ?? { ...body, actions: [], causes };
+      const group = groups.get(JSON.stringify(body)) ?? { ...body, actions: [], causes, on: resource };
       for (const action of actions) group.actions.push(action);
       groups.set(JSON.stringify(body), group);
     }
   }
-  return byActions([...groups.values()]);
+  return byActions(
+    [...groups.values()].map(({ on, ...rest }) => ({ ...rest, patterns: abbreviated(rest.actions, on) })),
+  );
 }
 
 /** Joins those that differ only in their resource. */
@@ -214,15 +218,16 @@ function byActions(found: readonly Excess[]): Excess[] {
   const joined = new Map<string, Excess>();
   for (const each of found) {
     const key = JSON.stringify([
-      each.actions.map(({ name }) => name),
+      each.patterns,
       each.conditions,
       each.otherConditions,
       each.assumes,
       each.needs,
     ]);
-    const { resources = [], except = [] } = joined.get(key) ?? {};
+    const { actions = [], resources = [], except = [] } = joined.get(key) ?? {};
     joined.set(key, {
       ...each,
+      actions: unique([...actions, ...each.actions]),
       resources: unique([...resources, ...each.resources]),
       except: unique([...except, ...each.except]),
     });

@@ -17,6 +17,7 @@ import type { Truth } from "../../value/truth.ts";
 import { identityOf } from "../../value/value.ts";
 import { granteesOf } from "../actors.ts";
 import type { Actor } from "../actors.ts";
+import { isAboutTransport } from "../transport.ts";
 import { unique } from "../wording.ts";
 import { clauseOf, portableStatement } from "./portable.ts";
 import type { PortableStatement } from "./portable.ts";
@@ -155,7 +156,7 @@ export function holdingsOfOutsider(graph: Graph, { listedIn }: Actor): Holdings[
       const allows = [...granteesOf(graph, fact)].filter(({ principal }) => identityOf(principal.id) === id);
       return holdingsFrom([
         ...allows.flatMap(({ statement }) => onResource(fact, statement)),
-        ...denialsIn(fact, [id]),
+        ...denialsIn(fact, [id]).filter((each) => !isAboutTransport(each)),
       ]);
     },
   );

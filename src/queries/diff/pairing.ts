@@ -13,8 +13,7 @@ export interface Pair<T> {
   readonly after: T | undefined;
 }
 
-export const isGenerated = (name: Text): boolean =>
-  holesOf(name).some(({ shape }) => shape?.generated === true);
+const isGenerated = (name: Text): boolean => holesOf(name).some(({ shape }) => shape?.generated === true);
 
 const placeOf = ({ deployment }: Site): string => `${deployment.root}\n${deployment.variant}`;
 

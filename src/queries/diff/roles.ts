@@ -18,7 +18,7 @@ import type { Ranked, View } from "./change.ts";
 import { excessOf } from "./excess.ts";
 import { holdingsFrom, holdingsOf } from "./holdings.ts";
 import type { Holdings } from "./holdings.ts";
-import { isGenerated } from "./pairing.ts";
+
 import type { Pair } from "./pairing.ts";
 import { clauseOf, keyOfText, portableStatement } from "./portable.ts";
 import type { Side, Sides } from "./side.ts";
@@ -56,7 +56,8 @@ function callerKey({ kind, outsider }: Actor, { relationship }: Admission): stri
       .join()}`;
   if (caller?.type !== "service") return kind;
   const { principals, resource } = caller;
-  return `given ${principals[0]} ${resource === undefined || isGenerated(resource) ? "" : keyOfText(resource)}`;
+  const name = resource === undefined ? "" : keyOfText(resource);
+  return `given ${principals[0]} ${name.includes(relationship?.fact.site.address ?? "") ? "" : name}`;
 }
 
 export function edgesOf(side: Side, { pairs, changed }: Sides): Edges {

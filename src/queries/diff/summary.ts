@@ -1,10 +1,11 @@
 // Gained or lost permissions in a few words, and how much they matter.
-import { actionsMatching, serviceNames } from "../../iam/catalogue.ts";
+import { serviceNames } from "../../iam/catalogue.ts";
 import type { Action } from "../../iam/catalogue.ts";
 import { plural } from "../../report/escape.ts";
 import { isSensitive, managesPermissions, worstOf, writes } from "../../rules/policies/analysis/power.ts";
 import { groupBy } from "../../value/group.ts";
 import { series, unique } from "../wording.ts";
+import { NAMED_UP_TO } from "./action-classes.ts";
 import type { Excess } from "./excess.ts";
 
 export interface Permissions {
@@ -27,8 +28,6 @@ export const RISK = {
   unknown: 30,
   read: 15,
 } as const;
-
-const NAMED_UP_TO = 4;
 
 function levelOf(action: Action): "permission-management" | "write" | "tagging" | "read" | "unlisted" {
   if (action.accessLevels.length === 0) return "unlisted";
@@ -77,15 +76,8 @@ export interface Summarised {
 
 /** `otherwise` introduces the conditions under which the other revision allows the same. */
 export function summarise(excess: Excess, otherwise: string): Summarised {
-  const { actions, resources, except, conditions, otherConditions, assumes, needs } = excess;
-  const services = [...groupBy(actions, ({ service }) => service)].map(([service, own]) => {
-    const listed = own.filter(({ accessLevels }) => accessLevels.length > 0);
-    const isWhole = listed.length > 1 && listed.length === actionsMatching(`${service}:*`).length;
-    return isWhole ? [`${service}:*`] : own.map(({ name }) => name).toSorted();
-  });
+  const { actions, patterns, resources, except, conditions, otherConditions, assumes, needs } = excess;
   const isNearlyAll = isNearlyEverything({ ...excess, resources: ["*"] });
-  const isAll = isNearlyAll && actions.length >= actionsMatching("*").length;
-  const patterns = isAll ? ["*"] : services.flat();
   const isEverywhere = resources.includes("*");
   const summary = [
     `${wordsFor(actions, patterns, isNearlyAll)} on ${isEverywhere ? "any resource" : series(resources, 2)}`,

@@ -1,0 +1,64 @@
+// A diff's changes as sentences, for the terminal and for Markdown.
+import { plural } from "../report/escape.ts";
+import { placeName } from "../report/location.ts";
+import { groupBy } from "../value/group.ts";
+import type { Change } from "./diff/change.ts";
+import type { DiffResult } from "./index.ts";
+import { abridged, qualifications, series, unique } from "./wording.ts";
+
+/** One change, or the same change to several identities. */
+export interface Told {
+  readonly who: string;
+  /** Completes the sentence that `who` starts. */
+  readonly sentence: string;
+  readonly details: readonly string[];
+  readonly place: string;
+}
+
+const SHOWN = 3;
+
+function placeOf({ location, isInRevision }: Change, deployments: readonly string[]): string {
+  if (location === undefined) return "";
+  const [only = "", second] = deployments;
+  const goesWithoutSaying = second === undefined && (only === "." || location.file.startsWith(only));
+  const where = goesWithoutSaying ? "" : `, in ${series(deployments, 1)}`;
+  return `${placeName(location)}${isInRevision ? " (before)" : ""}${where}`;
+}
+
+function tell(change: Change, same: readonly Change[], isWhole: boolean): Told {
+  const { message, permissions, needs } = change;
+  const most = isWhole ? Infinity : SHOWN;
+  const short = isWhole ? (words: string): string => words : abridged;
+  const summaries = permissions.map(({ summary }) => summary);
+  const shown =
+    summaries.length > most + 1
+      ? [...summaries.slice(0, most), `and ${summaries.length - most} more groups of actions`]
+      : summaries;
+  const names = unique(same.map(({ who }) => who));
+  const affects = unique(same.flatMap((each) => each.affects));
+  const assumes = unique([...change.assumes, ...permissions.flatMap((each) => each.assumes)]);
+  return {
+    who: short(names.length === 1 ? change.who : `each of ${series(names, most)}`),
+    sentence: short(shown.length > 1 ? `${message.replace(/,$/, "")}:` : [message, ...shown].join(" ")),
+    details: [
+      ...(shown.length > 1 ? shown : []),
+      ...(affects.length === 0 ? [] : [`also affects ${series(affects, most)}`]),
+      ...qualifications({ assumes, needs }),
+    ].map(short),
+    place: placeOf(change, unique(same.flatMap(({ deployments }) => deployments))),
+  };
+}
+
+/** `isWhole` leaves nothing out. */
+export function told(changes: readonly Change[], isWhole = false): Told[] {
+  const groups = groupBy(changes, ({ kind, message, permissions, assumes, needs, location }) =>
+    JSON.stringify([kind, message, permissions.map(({ summary }) => summary), assumes, needs, location]),
+  );
+  return [...groups.values()].flatMap((same) => same.slice(0, 1).map((first) => tell(first, same, isWhole)));
+}
+
+export function diffHeadline({ revision }: DiffResult, gains: number, losses: number): string {
+  const since = /^[\da-f]{40,}$/.test(revision) ? revision.slice(0, 10) : revision;
+  if (gains + losses === 0) return `No access changed since ${since}.`;
+  return `Access since ${since}: ${plural(gains, "gain")}, ${losses} ${losses === 1 ? "loss" : "losses"}.`;
+}
