@@ -1,7 +1,7 @@
 import type { Graph } from "../graph/graph.ts";
 import type { Label, Level, Report, Rule } from "../rules/rule.ts";
 import { decide, isPossible } from "../value/decide.ts";
-import { spanKey } from "../value/span.ts";
+import { contains, spanKey } from "../value/span.ts";
 import type { Span } from "../value/span.ts";
 import { all, mergeAssumptions } from "../value/truth.ts";
 import type { Assumption } from "../value/truth.ts";
@@ -65,6 +65,25 @@ function basisOf(rule: Rule, report: Report): readonly Assumption[] | undefined 
   return mergeAssumptions([switchedOn, fault.assumes, report.assumes, ...evidence]) ?? [];
 }
 
+const SHOWN_ARGUMENTS = 3;
+
+/** A fault inside a module may be mended in its call, so the arguments that it comes from are shown too. */
+function withArguments(fault: Fault): Fault {
+  const shown = [fault.at, ...fault.related].map(({ span }) => span);
+  const passed = fault.sites.flatMap((site) => {
+    // A label on a whole declaration says where something is used, not what is wrong with it.
+    const causes = shown.filter(
+      (span, index) => index === 0 || !fault.sites.some((each) => contains(span, each.span)),
+    );
+    return site.deployment.argumentsBehind?.(site.address, causes) ?? [];
+  });
+  const labels = [...new Map(passed.map((each) => [spanKey(each.span), each])).values()]
+    .filter(({ span }) => !shown.some((other) => contains(span, other) || contains(other, span)))
+    .slice(0, SHOWN_ARGUMENTS)
+    .map(({ name, module, span }) => ({ span, message: `${module} gets its ${name} here` }));
+  return { ...fault, related: [...fault.related, ...labels] };
+}
+
 function toFault(rule: Rule, report: Report, assumes: readonly Assumption[]): Fault {
   const at = { span: report.at.span ?? report.sites[0].span, message: report.at.message };
   const reasons = [...new Set(assumes.map(({ message }) => message))];
@@ -108,5 +127,5 @@ export function check(graph: Graph, rules: readonly Rule[]): Checked {
       failures.push(`rule ${rule.name} failed: ${error instanceof Error ? error.message : String(error)}`);
     }
   }
-  return { faults: [...byCause.values()], failures };
+  return { faults: [...byCause.values()].map(withArguments), failures };
 }

@@ -1,12 +1,13 @@
 import { parseIamArn } from "../iam/arn.ts";
 import { refusalOf } from "../iam/refusal.ts";
 import type { Refusal } from "../iam/refusal.ts";
-import { texts } from "../value/access.ts";
+import { asText, texts } from "../value/access.ts";
 import { decide, isPossible } from "../value/decide.ts";
 import { append } from "../value/group.ts";
 import { holesOf, show } from "../value/text.ts";
 import { all, and, any, mergeAssumptions } from "../value/truth.ts";
 import type { Assumption, Guarded, Truth } from "../value/truth.ts";
+import { isHole } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
 import { judge, trustPolicies } from "./access.ts";
 import type { Access } from "./access.ts";
@@ -176,6 +177,12 @@ function whyUndeclared(reference: Text): string {
     : `the role ${show(name)}, which is not declared here`;
 }
 
+/** What a role that the files do not list admits is told by the one that stands for all of its block. */
+function patternFor({ pieces: [only, other] }: Text): Text | undefined {
+  const like = only !== undefined && other === undefined && isHole(only) ? asText(only.like?.()) : undefined;
+  return like?.ref === undefined ? undefined : like;
+}
+
 function judgeRelationship(graph: Graph, fact: RelationshipFact): Relationship | undefined {
   const stated = and(fact.site.guard, fact.guard ?? true);
   const references = texts(fact.role).filter(
@@ -197,13 +204,16 @@ function judgeRelationship(graph: Graph, fact: RelationshipFact): Relationship |
   let roleAssumes: readonly Assumption[] | undefined = [];
   const tryReference = (reference: Guarded<Text>): Outcome => {
     const given = and(stated, reference.guard);
-    const joins = join(graph, "role", reference.value, fact.site).filter(
+    const pattern = patternFor(reference.value);
+    const joins = join(graph, "role", pattern ?? reference.value, fact.site).filter(
       // A role that is granted its own name in an unproven account means its namesake elsewhere.
       (joined) => isPossible(and(given, joined.given)) && (joined.exact || !callers.includes(joined.target)),
     );
     for (const { target } of joins) roles.add(target);
     roleAssumes =
-      joins.length === 0 ? undefined : roleAssumes?.concat(joins.flatMap(({ assumes }) => assumes));
+      joins.length === 0 || pattern !== undefined
+        ? undefined
+        : roleAssumes?.concat(joins.flatMap(({ assumes }) => assumes));
     if (joins.length === 0) return undecided([whyUndeclared(reference.value)]);
     return best(joins.map((joined) => tryRole(graph, fact, reference.value, joined, given)));
   };

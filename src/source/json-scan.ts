@@ -98,8 +98,13 @@ export class JsonScan {
         if (text.charCodeAt(at) !== COLON) throw this.#expected('":" after the key', at);
         at = this.skipSpace(at + 1);
       }
+      const followsHole = text.charCodeAt(at) === HOLE_START;
       at = this.skipSpace(this.#checkValue(at, depth + 1));
       if (text.charCodeAt(at) === opener + TO_CLOSER) break;
+      // A hole beside an object in a list stands for further objects with their commas, as a template's loop makes them.
+      const next = text.charCodeAt(at);
+      const isBeside = followsHole ? next === OPEN_DICT || next === HOLE_START : next === HOLE_START;
+      if (opener === OPEN_LIST && isBeside) continue;
       if (text.charCodeAt(at) !== COMMA)
         throw this.#expected(`"," or "${String.fromCharCode(opener + TO_CLOSER)}"`, at);
       const comma = at;
@@ -143,7 +148,9 @@ export class JsonScan {
       const child = this.node(at, index);
       children.push(child);
       index = child.next;
-      at = this.skipSpace(this.skipSpace(child.end) + 1);
+      at = this.skipSpace(child.end);
+      const code = this.#text.charCodeAt(at);
+      if (code === COMMA || code === COLON) at = this.skipSpace(at + 1);
     }
     return children;
   }

@@ -2,6 +2,13 @@ import type { Span } from "../value/span.ts";
 import type { Truth } from "../value/truth.ts";
 import type { Text } from "../value/value.ts";
 
+/** An argument in a call of a module. */
+export interface Passed {
+  readonly name: string;
+  readonly module: string;
+  readonly span: Span;
+}
+
 /** One root evaluated with one set of inputs: a stack, a Terraform root with one environment's values, an overlay. */
 export interface Deployment {
   /** Unique in a run. */
@@ -16,6 +23,8 @@ export interface Deployment {
   readonly unquoted?: boolean | undefined;
   /** For a plan or state: the roots, of source or of other such files, that may describe the same resources. */
   readonly twins?: ReadonlySet<string> | undefined;
+  /** What the modules around an address are given, as far as the text at `spans` is computed from it. */
+  readonly argumentsBehind?: (address: string, spans: readonly Span[]) => readonly Passed[];
   /** Part of it could not be read, so what it lacks proves nothing. May be set while it is being read. */
   incomplete?: boolean | undefined;
 }

@@ -64,6 +64,10 @@ export function elements(value: Value | undefined, outer: Truth = true): Guarded
     const guard = and(outer, option.guard);
     const single = option.value;
     if (option.guard !== true && !isPossible(guard)) continue;
+    const sample = (
+      single.kind === "unknown" ? single.hole : single.kind === "list" ? single.open : undefined
+    )?.sample;
+    if (sample !== undefined) found.push(...elements(marked(sample(), single), guard));
     if (single.kind !== "list" && single.kind !== "null") {
       found.push({ guard, value: single });
       continue;

@@ -23,6 +23,10 @@ export interface Hole {
   readonly placeholder?: boolean;
   /** The value that stood here when a structure was encoded as text; decoding gives it back. */
   readonly encodes?: Value;
+  /** The same attribute of another instance of the same block, which is made alike but has a name of its own. */
+  readonly like?: (() => Value) | undefined;
+  /** Where it stands for the items of a list: one of them, present if there is any. */
+  readonly sample?: (() => Value) | undefined;
 }
 
 export interface Literal {

@@ -35,7 +35,7 @@ function quotaOf({ use, fact }: PolicyInUse): Quota | undefined {
   return most === undefined ? undefined : { most, of: `a policy in ${fact.on?.service}` };
 }
 
-const figure = (count: number): string => String(count).replace(/(?<=\d)(?=\d{3}$)/, ",");
+const figure = (count: number): string => String(count).replaceAll(/\B(?=(?:\d{3})+$)/g, ",");
 
 /** The size, if it is over the quota: by proof where it can be, and else by the files' suggestions. */
 function excess(

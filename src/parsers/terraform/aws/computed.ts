@@ -24,7 +24,8 @@ type Compute = (subject: Subject) => Value;
 type Attributes = Readonly<Record<string, Compute>>;
 type Name = (subject: Subject) => Text;
 
-const generated: Name = ({ deployment, address }) => concat([generatedName(`${deployment}:${address}`)]);
+const generated: Name = ({ deployment, address }) =>
+  concat([{ ...generatedName(`${deployment}:${address}`), label: `the id of ${address}` }]);
 const given =
   (key: string): Name =>
   (subject) =>

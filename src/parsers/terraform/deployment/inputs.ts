@@ -5,12 +5,13 @@ import type { Assumption } from "../../../value/truth.ts";
 import { unknown } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
 import type { Files } from "../expression/scope.ts";
+import type { Expression } from "../hcl/tree.ts";
 import { cached } from "../instance/cell.ts";
 import { Frame } from "../instance/frame.ts";
 import type { Namespace } from "../instance/frame.ts";
 import type { Inputs } from "../instance/variables.ts";
 import type { Module } from "../module/module.ts";
-import { constantOf, spanIn } from "../module/section.ts";
+import { spanIn } from "../module/section.ts";
 import type { Declaration } from "../module/section.ts";
 import { hasDefault, isSensitive } from "../module/variable.ts";
 import type { Variant } from "./variants.ts";
@@ -55,6 +56,11 @@ export interface RootOptions {
   /** The deployment's id. */
   readonly id: string;
 }
+
+const isEmpty = (written: Expression | undefined): boolean =>
+  (written?.kind === "literal" && written.value === "") ||
+  (written?.kind === "tuple" && written.items.length === 0) ||
+  (written?.kind === "object" && written.entries.length === 0);
 
 function concealSecrets(workspace: Workspace, root: Module, variant: Variant): void {
   for (const [name, variable] of root.variables) {
@@ -101,7 +107,7 @@ export function rootInputs(
   const doubt = (name: string, variable: Declaration): Assumption | undefined => {
     const isStated = configured !== undefined && !isUnread;
     // Where some values come from elsewhere, an empty default is most likely a blank for another.
-    const isBlank = lacksValues && constantOf(variable, "default") === "";
+    const isBlank = lacksValues && isEmpty(variable.body.attributes.get("default")?.value);
     const isSettled =
       root.backend !== undefined &&
       !isUnread &&

@@ -6,6 +6,7 @@ import type { Truth } from "../../../value/truth.ts";
 import { hole } from "../../../value/value.ts";
 import type { Text, Value } from "../../../value/value.ts";
 import type { Files } from "../expression/scope.ts";
+import { argumentsBehind } from "../instance/arguments.ts";
 import { filesFrom } from "../instance/files.ts";
 import { ModuleInstance } from "../instance/module-instance.ts";
 import type { Run } from "../instance/run.ts";
@@ -52,7 +53,13 @@ export class RootRun implements Run {
     this.workspace = workspace;
     this.library = library;
     this.settings = workspace.settings(folder);
-    this.deployment = { id, root: folder, variant: variant.name, kind: "stack" };
+    this.deployment = {
+      id,
+      root: folder,
+      variant: variant.name,
+      kind: "stack",
+      argumentsBehind: (address, spans) => argumentsBehind(this.root, address, spans),
+    };
     this.files = filesFrom(workspace, folder);
     const name = workspaceOf(module, variant);
     this.workspaceName =

@@ -8,11 +8,12 @@ import type { Guarded, Truth } from "../../../value/truth.ts";
 import { dict, hole, identityOf, list, unknown } from "../../../value/value.ts";
 import type { Dict, Entry, Hole, List, Single, Text, Value } from "../../../value/value.ts";
 import type { Expression, For, Loop, ObjectLiteral, Tuple } from "../hcl/tree.ts";
+import { patternOf, repeating } from "./alike.ts";
 import { boundedList } from "./bounds.ts";
 import type { Context } from "./context.ts";
 import { failure } from "./failure.ts";
 import { inForm } from "./form.ts";
-import { membersOf, overlay, presence } from "./members.ts";
+import { hasMembers, membersOf, overlay, presence, symbolicMember } from "./members.ts";
 import { toText } from "./primitives.ts";
 
 export function evaluateTuple(tuple: Tuple, context: Context): Value {
@@ -63,10 +64,32 @@ export function turnsOf(loop: Loop, collection: List | Dict, context: Context): 
   });
 }
 
+/** Stands for what a loop makes of the members that the files do not list. */
+function furtherResults(loop: For, rest: Hole, context: Context): Hole {
+  const turnFor = (key: Value, value: Value): Context =>
+    context.bind(loop.keyName, key).bind(loop.valueName, value);
+  const later = (compute: () => Value): Value => context.withinLimits(context.scope.locate(loop), compute);
+  const further = hole(rest.label);
+  if (loop.key !== undefined) {
+    const pattern = loop.groups || "follows" in rest ? undefined : patternOf(rest);
+    return pattern === undefined
+      ? further
+      : repeating(further, () => later(() => turnFor(unknown("a key"), pattern()).evaluate(loop.value)));
+  }
+  const sample = (): Value => {
+    const { guard, value } = symbolicMember(rest, hasMembers(rest), false);
+    const turn = turnFor(unknown("a key"), value);
+    const passes = loop.condition === undefined || turn.truth(turn.evaluate(loop.condition));
+    return optional(and(guard, passes), turn.evaluate(loop.value));
+  };
+  let made: Value | undefined;
+  return { ...further, sample: () => (made ??= later(sample)) };
+}
+
 export function evaluateFor(loop: For, outer: Context): Value {
   const span = outer.scope.locate(loop);
   return outer.eachOption(outer.evaluate(loop.collection), (collection, context) => {
-    if (collection.kind === "unknown") return unknown(collection.hole.label, span);
+    if (collection.kind === "unknown") return unknown(furtherResults(loop, collection.hole, context), span);
     if (collection.kind !== "list" && collection.kind !== "dict") return failure("a collection", collection);
     const turns = turnsOf(loop, collection, context).flatMap(({ guard, value: turn }) => {
       const passes = loop.condition === undefined || turn.truth(turn.evaluate(loop.condition));
@@ -80,7 +103,7 @@ export function evaluateFor(loop: For, outer: Context): Value {
             span,
           )
         : buildObject(loop, loop.key, turns, span);
-    const open = collection.open && hole(collection.open.label);
+    const open = collection.open && furtherResults(loop, collection.open, context);
     const whole = result.kind === "unknown" ? result : inForm({ ...result, open }, "structural");
     return marked(whole, { assumes: collection.assumes });
   });

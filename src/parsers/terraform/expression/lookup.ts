@@ -8,7 +8,8 @@ import { and, not, or } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { identityOf, num, unknown } from "../../../value/value.ts";
 import type { Dict, List, Single, Text, Unknown, Value } from "../../../value/value.ts";
-import { derived } from "./derived.ts";
+import { patternOf } from "./alike.ts";
+import { derived, derivedHole, fingerprint } from "./derived.ts";
 import { areEqual } from "./equality.ts";
 import { failure, isFailure } from "./failure.ts";
 import { isOptional, keepsPositions, presence } from "./members.ts";
@@ -37,7 +38,16 @@ function member(source: Single, key: Single): Value {
 function memberOfUnknown(source: Unknown, key: Single): Value {
   const step = key.kind === "number" ? key.value : key.kind === "text" ? key.literal : undefined;
   const isPlain = step !== undefined && key.assumes === undefined && key.sensitive !== true;
-  return isPlain ? unknown(memberHole(source.hole, step)) : derived("index", [source, key]);
+  const found = isPlain ? memberHole(source.hole, step) : derivedHole("index", [source, key]);
+  const { like, id } = source.hole;
+  if (like !== undefined) return unknown({ ...found, like: () => lookUp(like(), key) });
+  // With a key from the same collection, the pattern would be taken for the instance that asks.
+  const pattern = patternOf(source.hole);
+  return unknown(
+    pattern === undefined || fingerprint(key).includes(JSON.stringify(id).slice(1, -1))
+      ? found
+      : { ...found, like: pattern },
+  );
 }
 
 /** The entry for a key, or else what `absent` gives. A key with holes selects among all that it could equal. */
@@ -89,8 +99,11 @@ export function itemAt(source: List, index: number): Value {
 
 function findItem(source: List, index: number): Value {
   if (!Number.isInteger(index) || index < 0) return failure("a whole number as the index");
+  const { open } = source;
+  // Further instances of a block follow its first, so they never take its place.
+  const isBeyond = open !== undefined && (index >= source.items.length || patternOf(open) === undefined);
   const missing = (): Value =>
-    source.open === undefined ? failure(`an item ${index}`, source) : unknown(memberHole(source.open, index));
+    isBeyond ? unknown(memberHole(open, index)) : failure(`an item ${index}`, source);
   if (!keepsPositions(source) || index >= source.items.length) return missing();
   const undecided = source.items.findIndex((item, at) => at > index || isOptional(item));
   if (undecided < 0 || undecided > index) return source.items[index] ?? missing();

@@ -1,9 +1,10 @@
+import { memberHole } from "../../../value/access.ts";
 import { choice, optional } from "../../../value/choice.ts";
 import { isPossible } from "../../../value/decide.ts";
 import { limits } from "../../../value/limits.ts";
 import { marked } from "../../../value/marks.ts";
-import { outline } from "../../../value/text.ts";
-import { and, any, not } from "../../../value/truth.ts";
+import { concat, outline } from "../../../value/text.ts";
+import { and, any, not, open as openQuestion } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { identityOf, lazyEntry, num, unknown } from "../../../value/value.ts";
 import type { Dict, Entry, Hole, List, Single, Value } from "../../../value/value.ts";
@@ -30,6 +31,15 @@ export const isOptional = (member: Value): boolean => member.kind === "choice" &
 export function presence(member: Value): Guarded<Value> {
   if (member.kind !== "choice" || member.partial !== true) return { guard: true, value: member };
   return { guard: any(member.options.map(({ guard }) => guard)), value: choice(member.options, member.span) };
+}
+
+export const hasMembers = (of: Hole): Truth => openQuestion(of.label, `${of.id} has members`);
+
+/** One member that stands for all that are not listed. Loops over one unknown agree on it. */
+export function symbolicMember(of: Hole, guard: Truth, isSet: boolean): Member {
+  const key = concat([{ ...memberHole(of, "key"), label: `a key of ${of.label}` }]);
+  const value = isSet ? key : unknown({ ...memberHole(of, "value"), label: `an item of ${of.label}` });
+  return { guard, key, value };
 }
 
 export const compareStrings = (left: string, right: string): number =>

@@ -8,9 +8,9 @@ import type { Span } from "../../../value/span.ts";
 import { concat, text } from "../../../value/text.ts";
 import { and, not } from "../../../value/truth.ts";
 import type { Guarded } from "../../../value/truth.ts";
-import { hole, unknown } from "../../../value/value.ts";
-import type { Text, Value } from "../../../value/value.ts";
-import type { Template, TemplateFor, TemplatePart } from "../hcl/tree.ts";
+import { hole, isHole, unknown } from "../../../value/value.ts";
+import type { Single, Text, Value } from "../../../value/value.ts";
+import type { Interpolation, Template, TemplateFor, TemplatePart } from "../hcl/tree.ts";
 import { joinTexts, stepsIn } from "./bounds.ts";
 import { turnsOf } from "./collections.ts";
 import type { Context } from "./context.ts";
@@ -33,12 +33,21 @@ function render(parts: readonly TemplatePart[], context: Context, span?: Span): 
   return rendered;
 }
 
+/** The pieces of a resource's attribute lead to its name, and a finding is about the reference to it. */
+function interpolated(value: Single, part: Interpolation, { scope }: Context): Single {
+  if (value.kind !== "text" || value.ref === undefined) return value;
+  const span = scope.locate(part);
+  return { ...value, pieces: value.pieces.map((piece) => (isHole(piece) ? piece : { ...piece, span })) };
+}
+
 function renderPart(part: TemplatePart, context: Context): Value {
   switch (part.kind) {
     case "text":
       return withPlaceholders(text(part.text, context.scope.locate(part)), "tokens");
     case "interpolation":
-      return context.recover(mapChoice(context.evaluate(part.expression), toText));
+      return context.recover(
+        mapChoice(context.evaluate(part.expression), (single) => interpolated(toText(single), part, context)),
+      );
     case "if": {
       const holds = context.truth(context.evaluate(part.condition));
       return branch(

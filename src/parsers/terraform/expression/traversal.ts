@@ -3,6 +3,7 @@ import { text } from "../../../value/text.ts";
 import { hole, list, unknown } from "../../../value/value.ts";
 import type { Single, Value } from "../../../value/value.ts";
 import type { Expression, Step } from "../hcl/tree.ts";
+import { mapRest } from "./alike.ts";
 import type { Context } from "./context.ts";
 import { derivedHole } from "./derived.ts";
 import { lookUp } from "./lookup.ts";
@@ -54,7 +55,7 @@ function splat(source: Single, steps: readonly Step[], context: Context): Value 
   });
   return {
     ...mapped,
-    open: items.open && { ...items.open, id: hole("").id },
+    open: items.open && mapRest(items.open, (item) => follow(item, steps, context)),
     set: undefined,
     span: undefined,
   };

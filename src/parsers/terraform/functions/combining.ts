@@ -3,7 +3,7 @@ import { marked, marksOf } from "../../../value/marks.ts";
 import { show } from "../../../value/text.ts";
 import { and } from "../../../value/truth.ts";
 import type { Assumption, Truth } from "../../../value/truth.ts";
-import { dict, hole, lazyEntry } from "../../../value/value.ts";
+import { dict, hole, lazyEntry, list } from "../../../value/value.ts";
 import type { Entry, Hole, List, Single, Value } from "../../../value/value.ts";
 import { boundedList, checkItems } from "../expression/bounds.ts";
 import { asTail, keepsPositions, overlay } from "../expression/members.ts";
@@ -14,6 +14,7 @@ import type { Builtins, Invocation } from "./builtin.ts";
 class Gathering {
   readonly #items: Value[] = [];
   readonly #sources: Single[] = [];
+  readonly #samples: (() => Value)[] = [];
   #open: Hole | undefined;
   #isPlaced = true;
 
@@ -23,15 +24,19 @@ class Gathering {
   }
 
   /** Call this after adding the items of `source`. */
-  finish(source: Single): void {
+  finish(guard: Truth, source: Single): void {
     this.#sources.push(source);
     const open = source.kind === "unknown" ? source.hole : source.kind === "list" ? source.open : undefined;
     if (open !== undefined) this.#open ??= hole(open.label);
+    const sample = open?.sample;
+    if (sample !== undefined) this.#samples.push(() => optional(guard, marked(sample(), source)));
     if (source.kind === "list") this.#isPlaced &&= keepsPositions(source);
   }
 
   result(call: Invocation): List {
-    const open = this.#open !== undefined && this.#isPlaced ? asTail(this.#open) : this.#open;
+    const sample = (): Value => list(this.#samples.map((make) => make()));
+    const rest = this.#open && (this.#samples.length === 0 ? this.#open : { ...this.#open, sample });
+    const open = rest !== undefined && this.#isPlaced ? asTail(rest) : rest;
     return { ...boundedList(this.#items, call.span), open, assumes: marksOf(this.#sources).assumes };
   }
 }
@@ -46,7 +51,7 @@ function concat(call: Invocation): Value {
   for (const { guard, value: source } of call.args.flatMap(optionsOf)) {
     if (source.kind !== "list" || source.set === true) rejectCase(guard, source);
     for (const item of source.kind === "list" ? source.items : []) gathering.add(guard, item);
-    gathering.finish(source);
+    gathering.finish(guard, source);
   }
   return gathering.result(call);
 }
@@ -62,7 +67,7 @@ function flatten(call: Invocation): Value {
     for (const { guard, value: single } of options) {
       if (!isNested(single)) gathering.add(and(outer, guard), single);
       for (const item of single.kind === "list" ? single.items : []) visit(item, and(outer, guard));
-      if (isNested(single)) gathering.finish(single);
+      if (isNested(single)) gathering.finish(and(outer, guard), single);
     }
   };
   for (const { guard, value } of call.args.flatMap(optionsOf))

@@ -1,11 +1,11 @@
 import { marked } from "../../../value/marks.ts";
 import { fromPieces } from "../../../value/text.ts";
-import { bool, isHole } from "../../../value/value.ts";
+import { bool, dict, isHole, list } from "../../../value/value.ts";
 import type { Single, Value } from "../../../value/value.ts";
 import { commonType, convert, unified } from "../expression/convert.ts";
 import { ANY } from "../expression/type-constraint.ts";
 import { giveUp, refuse } from "./builtin.ts";
-import type { Builtin, Builtins } from "./builtin.ts";
+import type { Builtin, Builtins, Invocation } from "./builtin.ts";
 
 const of = (compute: (value: Single) => Value): Builtin => ({
   arity: [1, 1],
@@ -20,6 +20,14 @@ function toMap(value: Single): Value {
   return convert(value, { kind: "map", element: commonType(members) ?? refuse() });
 }
 
+function pairs(call: Invocation): Value {
+  if (call.args.length % 2 === 1) refuse();
+  const entries = call.args.flatMap((value, index) =>
+    index % 2 === 1 ? [{ key: call.text(index - 1), value }] : [],
+  );
+  return dict(entries, call.span);
+}
+
 /** Only a string is released: the members of a collection may be sensitive in their own right. */
 function release(value: Single): Value {
   if (value.kind !== "text" || value.sensitive !== true) return value;
@@ -32,6 +40,9 @@ export const CONVERSIONS: Builtins = {
   issensitive: of((value) =>
     value.kind === "unknown" && value.sensitive !== true ? giveUp() : bool(value.sensitive === true),
   ),
+  // Terraform had `list` and `map` until 0.15.
+  list: { arity: [0, Infinity], takes: "choices", run: (call) => list(call.args, call.span) },
+  map: { arity: [0, Infinity], run: pairs },
   nonsensitive: of(release),
   sensitive: of((value) => marked(value, { sensitive: true })),
   tobool: of((value) => convert(value, { kind: "bool" })),

@@ -1,4 +1,4 @@
-import { record } from "../../../value/access.ts";
+import { get, record } from "../../../value/access.ts";
 import { optional, optionsOf } from "../../../value/choice.ts";
 import { isPossible } from "../../../value/decide.ts";
 import { groupBy } from "../../../value/group.ts";
@@ -57,6 +57,10 @@ function generate(dynamic: Section, frame: Frame): Value[] {
     const inner = frame.bind(iterator, record({ key, value }), guard);
     return isPossible(inner.guard) ? [optional(guard, evaluateBlock(block, inner))] : [];
   });
+  // Nested blocks are counted now, so that too many are refused before any is checked.
+  for (const nested of blocksOf(content, "dynamic"))
+    for (const made of blocks) if (frame.admit(0, dynamic)) get(made, typeOf(nested));
+  if (!frame.admit(0, dynamic)) return [unknown("fewer blocks")];
   return differs === false ? blocks : [...blocks, optional(differs, unknown("other values"))];
 }
 

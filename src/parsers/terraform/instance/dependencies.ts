@@ -1,4 +1,4 @@
-import type { Expression } from "../hcl/tree.ts";
+import { referencesIn } from "../hcl/references.ts";
 import { namesOf } from "../module/section.ts";
 import type { Contents } from "../module/section.ts";
 import type { ModuleInstance } from "./module-instance.ts";
@@ -8,20 +8,6 @@ import type { ResourceInstance } from "./resource-instance.ts";
 interface Node {
   readonly owner: ModuleInstance;
   readonly names: readonly string[];
-}
-
-const isExpression = (node: object): node is Expression =>
-  "kind" in node && (node.kind === "traversal" || node.kind === "variable");
-
-/** Every reference counts, in whichever branch it stands. `module.x[0].out` gives `module.x.out`. */
-function referencesIn(node: unknown, into: string[][] = []): string[][] {
-  if (typeof node !== "object" || node === null) return into;
-  if (isExpression(node) && node.kind === "traversal" && node.source.kind === "variable") {
-    const steps = node.steps.flatMap((step) => (step.kind === "splat" ? step.steps : [step]));
-    into.push([node.source.name, ...steps.flatMap((step) => (step.kind === "attribute" ? [step.name] : []))]);
-  }
-  for (const child of Object.values(node)) referencesIn(child, into);
-  return into;
 }
 
 function referencesOf({ attributes, blocks }: Contents, only?: readonly string[]): string[][] {

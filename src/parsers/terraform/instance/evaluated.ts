@@ -1,7 +1,10 @@
 import { elements, get } from "../../../value/access.ts";
-import { dict, NULL } from "../../../value/value.ts";
+import { optional } from "../../../value/choice.ts";
+import { concat, text } from "../../../value/text.ts";
+import { dict, list, NULL } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
 import { policyDocument } from "../aws/policy-document.ts";
+import { holeFor } from "../aws/subject.ts";
 import type { ResourceInstance } from "./resource-instance.ts";
 
 type Compute = (resource: ResourceInstance) => Value | undefined;
@@ -33,6 +36,40 @@ const rendered: Compute = (resource) =>
     asMap(get(resource.attributes, "vars")) ?? dict([]),
   );
 
+const objectName: Compute = (resource) => get(resource.attributes, "metadata", 0, "name");
+
+/** The documents of a YAML stream, as the kubectl provider lists them. */
+function documentsIn(resource: ResourceInstance, stream: Value | undefined): Value[] {
+  const parts = call(resource, "split", text("\n---"), stream);
+  return elements(parts).map(({ guard, value }) => optional(guard, value));
+}
+
+const documentsAtPaths: Compute = (resource) => {
+  const paths = call(resource, "fileset", text("."), get(resource.attributes, "pattern"));
+  const variables = call(
+    resource,
+    "merge",
+    ...["vars", "sensitive_vars"].map((name) => get(resource.attributes, name) ?? dict([])),
+  );
+  return list(
+    elements(paths).flatMap(({ value: path }) =>
+      documentsIn(resource, call(resource, "templatefile", path, variables)),
+    ),
+  );
+};
+
+const documentsOfContent: Compute = (resource) =>
+  list(documentsIn(resource, get(resource.attributes, "content")));
+
+/** The provider keys each document by its object's path, for which its position stands in. */
+const manifests: Compute = (resource) =>
+  dict(
+    elements(get(resource.value(), "documents")).map(({ guard, value }, index) => ({
+      key: concat([holeFor(resource, `manifests[${index}]`)]),
+      value: optional(guard, value),
+    })),
+  );
+
 const EVALUATED = new Map(
   Object.entries<Readonly<Record<string, Compute>>>({
     "data.aws_iam_policy_document": { json, minified_json: (resource) => get(resource.value(), "json") },
@@ -42,6 +79,10 @@ const EVALUATED = new Map(
     },
     "data.terraform_remote_state": { outputs: remote },
     "data.tfe_outputs": { values: remote, nonsensitive_values: remote },
+    "data.kubectl_path_documents": { documents: documentsAtPaths, manifests },
+    "data.kubectl_file_documents": { documents: documentsOfContent, manifests },
+    kubernetes_namespace: { id: objectName },
+    kubernetes_namespace_v1: { id: objectName },
     terraform_data: { output: ({ attributes }) => get(attributes, "input") },
   }),
 );

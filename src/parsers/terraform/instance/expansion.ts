@@ -1,17 +1,19 @@
-import { asText, memberHole, record } from "../../../value/access.ts";
-import { choice, mayDiffer, optional, optionsOf } from "../../../value/choice.ts";
+import { asText, record } from "../../../value/access.ts";
+import { branch, choice, mayDiffer, optional, optionsOf, toTruth } from "../../../value/choice.ts";
 import { isPossible } from "../../../value/decide.ts";
 import { groupBy } from "../../../value/group.ts";
 import { limits } from "../../../value/limits.ts";
 import { marked } from "../../../value/marks.ts";
 import { concat, show, text } from "../../../value/text.ts";
-import { and, any, mergeAssumptions, open } from "../../../value/truth.ts";
+import { and, any, mergeAssumptions } from "../../../value/truth.ts";
 import type { Assumption, Guarded, Truth } from "../../../value/truth.ts";
-import { hole, identityOf, lazyEntry, num, unknown } from "../../../value/value.ts";
+import { hole, identityOf, lazyEntry, NULL, num, unknown } from "../../../value/value.ts";
 import type { Hole, Single, Value } from "../../../value/value.ts";
-import { asTail, membersOf } from "../expression/members.ts";
+import { repeating } from "../expression/alike.ts";
+import { asTail, hasMembers, membersOf, symbolicMember } from "../expression/members.ts";
 import type { Member } from "../expression/members.ts";
 import { toNumber } from "../expression/primitives.ts";
+import { blocksOf } from "../module/section.ts";
 import type { Argument, Section } from "../module/section.ts";
 import type { Frame } from "./frame.ts";
 
@@ -32,15 +34,6 @@ export interface Expansion {
   readonly open?: Hole | undefined;
   /** What the set of instances rests on. */
   readonly assumes?: readonly Assumption[] | undefined;
-}
-
-const hasMembers = (of: Hole): Truth => open(of.label, `${of.id} has members`);
-
-/** One member that stands for all that are not listed. Loops over one unknown agree on it. */
-function symbolicMember(of: Hole, guard: Truth, isSet: boolean): Member {
-  const key = concat([{ ...memberHole(of, "key"), label: `a key of ${of.label}` }]);
-  const value = isSet ? key : unknown({ ...memberHole(of, "value"), label: `an item of ${of.label}` });
-  return { guard, key, value };
 }
 
 const keyOf = ({ key }: Member): string => identityOf(asText(key) ?? concat([hole("a key")]));
@@ -146,11 +139,20 @@ function withinLimit(expansion: Expansion, argument: Argument, frame: Frame): Ex
   return unknownExpansion(expansion.by, "fewer instances");
 }
 
+/** OpenTofu's `enabled` switches a block off without making a list of it. */
+function single(block: Section, frame: Frame): Expansion {
+  const [lifecycle] = blocksOf(block, "lifecycle");
+  const enabled = lifecycle && frame.of(lifecycle).argument(lifecycle, "enabled");
+  const guard = enabled === undefined || toTruth(enabled);
+  const instance = { key: num(0), suffix: "", guard, frame: frame.under(guard) };
+  return { by: undefined, instances: isPossible(instance.frame.guard) ? [instance] : [] };
+}
+
 /** The instances of a resource or module call. */
-export function expand({ body }: Section, frame: Frame): Expansion {
-  const repeat = body.attributes.get("count") ?? body.attributes.get("for_each");
-  if (repeat === undefined)
-    return { by: undefined, instances: [{ key: num(0), suffix: "", guard: true, frame }] };
+export function expand(block: Section, frame: Frame): Expansion {
+  const { attributes } = block.body;
+  const repeat = attributes.get("count") ?? attributes.get("for_each");
+  if (repeat === undefined) return single(block, frame);
   const expansion = withinLimit(
     (repeat.name === "count" ? counted : keyed)(frame.evaluate(repeat), frame),
     repeat,
@@ -169,12 +171,27 @@ export function gathered<T extends { readonly instance: Instance }>(
   valueOf: (made: T) => Value,
 ): Value {
   const member = (one: T): Value => optional(one.instance.guard, valueOf(one));
+  const like = (further: Hole, one: T | undefined): Hole =>
+    one === undefined ? further : repeating(further, () => valueOf(one));
   if (by === "count") {
-    const tail = rest && asTail(hole(rest.label));
+    const tail = rest && asTail(like(hole(rest.label), made[0]));
     return { kind: "list", items: made.map(member), open: tail, assumes };
   }
-  if (by === undefined)
-    return made[0] === undefined ? unknown("a value that does not depend on itself") : valueOf(made[0]);
+  if (by === undefined) {
+    const [only] = made;
+    if (only === undefined) return rest === undefined ? NULL : unknown(rest);
+    return branch(
+      only.instance.guard,
+      () => valueOf(only),
+      () => NULL,
+    );
+  }
   const entries = made.map((one) => lazyEntry(asText(one.instance.key) ?? text(""), () => member(one)));
-  return { kind: "dict", entries, open: rest, assumes };
+  const [symbolic, other] = made.filter(({ instance }) => instance.suffix.startsWith("[*"));
+  return {
+    kind: "dict",
+    entries,
+    open: rest && like(rest, other === undefined ? symbolic : undefined),
+    assumes,
+  };
 }

@@ -1,8 +1,21 @@
-import { amend } from "../../../value/marks.ts";
+import { amend, at } from "../../../value/marks.ts";
+import { contains } from "../../../value/span.ts";
 import type { Span } from "../../../value/span.ts";
 import { isHole, lazyEntry } from "../../../value/value.ts";
 import type { Dict, Single, Text, Value } from "../../../value/value.ts";
 import { isDownloaded } from "../module/library.ts";
+
+/** An argument for a module that the user does not own, each of its settings placed where the argument spells it out. */
+export function asPassed(value: Value, written: Span | undefined, argument: Span): Value {
+  if (value.kind === "list")
+    return { ...value, items: value.items.map((item) => asPassed(item, undefined, argument)) };
+  if (value.kind !== "dict")
+    return written !== undefined && contains(argument, written) ? at(value, written) : value;
+  const entries = value.entries.map((entry) =>
+    lazyEntry(entry.key, () => asPassed(entry.value, entry.span, argument), entry.span),
+  );
+  return { ...value, entries };
+}
 
 /**
  * Values from a module that the user does not own, placed where the user can act: at their own text

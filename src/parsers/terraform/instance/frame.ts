@@ -66,6 +66,12 @@ export class Frame implements Scope {
       : new Frame(this.#namespace, file, this.guard, this.#bound);
   }
 
+  under(guard: Truth): Frame {
+    return guard === true
+      ? this
+      : new Frame(this.#namespace, this.#file, and(this.guard, guard), this.#bound);
+  }
+
   bind(name: string, value: Value, guard: Truth = true): Frame {
     return new Frame(
       this.#namespace,

@@ -1,6 +1,5 @@
 import { asText } from "../../../value/access.ts";
 import { limits } from "../../../value/limits.ts";
-import { at } from "../../../value/marks.ts";
 import type { Span } from "../../../value/span.ts";
 import { num, unknown } from "../../../value/value.ts";
 import type { Dict, Value } from "../../../value/value.ts";
@@ -13,12 +12,13 @@ import { downloadedFolder, isLocalSource, ownFolder } from "../module/source.ts"
 import { isSensitive } from "../module/variable.ts";
 import { evaluateBlock } from "./body.ts";
 import { Cell } from "./cell.ts";
+import { asPassed } from "./foreign.ts";
 import type { Instance } from "./expansion.ts";
 import type { ModuleInstance, Placing } from "./module-instance.ts";
 import type { Provider } from "./providers.ts";
 import { concealSecret } from "./variables.ts";
 
-const META = new Set(["source", "version", "count", "for_each", "providers", "depends_on"]);
+const META = new Set(["source", "version", "count", "for_each", "providers", "depends_on", "lifecycle"]);
 
 interface Found {
   readonly module: Module;
@@ -136,7 +136,7 @@ export class ModuleCall {
       if (parent.origin !== undefined) return value;
       const span = spanIn(argument.file ?? block.file, argument.value);
       if (isSensitive(variable)) concealSecret(parent.run.workspace, value);
-      return isOwn || !["text", "number", "unknown", "choice"].includes(value.kind) ? value : at(value, span);
+      return isOwn ? value : asPassed(value, span, span);
     };
     const origin = parent.origin ?? (isOwn ? undefined : headerOf(block));
     return {

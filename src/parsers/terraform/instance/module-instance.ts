@@ -6,6 +6,7 @@ import { text } from "../../../value/text.ts";
 import type { Truth } from "../../../value/truth.ts";
 import { hole, unknown } from "../../../value/value.ts";
 import type { Dict, Hole, Value } from "../../../value/value.ts";
+import { itemAt } from "../expression/lookup.ts";
 import type { Files, Resolved } from "../expression/scope.ts";
 import type { Module } from "../module/module.ts";
 import type { Declaration } from "../module/section.ts";
@@ -95,7 +96,14 @@ export class ModuleInstance implements Namespace {
     const used = Math.min(names.length, names[0] === "data" ? 3 : 2);
     const key = names.slice(0, used).join(".");
     const compute = (): Value => this.#lookUp(key, names[0], names[1] ?? "") ?? unknown(this.holeFor(key));
-    return { value: cached(this.#values, key, () => valueCell(compute)).value, used };
+    const { value } = cached(this.#values, key, () => valueCell(compute));
+    // Terraform 0.11 lets an attribute of the only instance be named without an index.
+    const lacksIndex =
+      names.length > used &&
+      value.kind === "list" &&
+      this.module.resources.has(key) &&
+      value.items.length === 1;
+    return { value: lacksIndex ? itemAt(value, 0) : value, used };
   }
 
   #lookUp(key: string, kind: string, name: string): Value | undefined {

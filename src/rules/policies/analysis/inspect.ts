@@ -1,4 +1,5 @@
 import { HOLE_MARK } from "../../../value/text.ts";
+import { decide } from "../../../value/decide.ts";
 import { and, substitute, suggested } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { isHole } from "../../../value/value.ts";
@@ -22,6 +23,11 @@ export const isWhole = (written: string): boolean => !written.includes(HOLE_MARK
 /** A blank default stands for a value that is given at deploy time, so nothing follows from it. */
 export function hasBlankDefault(value: Text): boolean {
   return value.pieces.some((piece) => !isHole(piece) && piece.assumes !== undefined && piece.text === "");
+}
+
+/** A blank in a branch that nothing decides is the usual filler for a case that is never deployed. */
+export function isFiller({ guard, value }: Guarded<Text>): boolean {
+  return value.literal === "" && decide(guard).answer === "unknown";
 }
 
 const canSuggest = (value: Text): boolean => value.assumes !== undefined && !hasBlankDefault(value);

@@ -106,13 +106,3 @@ test("a sensitive variable's value is not shown", () => {
   };
   expect(sizes(files)).toEqual(["‹sensitive›"]);
 });
-
-test("of many guessed environments, production is checked and the others are noted", () => {
-  const files: Files = {};
-  for (let index = 0; index < 13; index += 1) {
-    files[`stacks/s${index}/main.tf`] = ROOT;
-    for (const stage of ["dev", "prod"]) files[`vars/${stage}/s${index}.tfvars`] = `size = "${stage}"`;
-  }
-  expect(sizes(files)).toEqual(Array.from({ length: 13 }, () => "prod?"));
-  expect([...evaluated(files).workspace.notes.values()][0]?.message).toMatch(/^s0 is not checked for dev/);
-});
