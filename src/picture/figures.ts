@@ -75,7 +75,7 @@ export const inAccount = (account: Text | undefined): string =>
 export function undeclaredFigure(reference: Text, from: Site): Figure {
   const arn = parseIamArn(reference);
   const name = show(arn?.name ?? reference);
-  const isWhole = arn?.account.literal !== undefined && arn.name.literal !== undefined;
+  const isWhole = arn?.name.literal !== undefined && reference.sensitive !== true;
   return {
     key: `${isWhole ? "" : rootKey(from)}\nundeclared\n${show(reference)}`,
     kind: "undeclared-role",

@@ -4,32 +4,43 @@ import type { Drawing, PictureEdge, PictureNode } from "./picture.ts";
 
 const FEWEST_FOLDED = 5;
 
-/** Many callers of one kind and root whose only role is the same, and admits them all, become one node. */
+function crowdNode(first: PictureNode, crowd: readonly PictureNode[]): PictureNode {
+  const roots = [...new Set(crowd.flatMap(({ root }) => root ?? []))];
+  return {
+    ...first,
+    caption: `${crowd.length} × ${first.caption.replace(/^The /, "")}`,
+    name: mergedName(crowd.map(({ name }) => name)),
+    aliases: [...new Set(crowd.flatMap(({ aliases }) => aliases)), ...(roots.length > 1 ? roots : [])],
+    root: roots.length > 1 ? `${roots.length} folders` : first.root,
+    qualifier: undefined,
+    location: undefined,
+  };
+}
+
+/** Many callers of one kind, with the same verdicts on the same roles, become one node. A refused one never does. */
 export function folded({ nodes, edges }: Drawing): Drawing {
   const outgoing = groupBy(edges, ({ from }) => from);
-  const crowds = groupBy(nodes, ({ id, kind, caption, root }) => {
-    const [only, ...others] = outgoing.get(id) ?? [];
-    return kind === "caller" && only?.verdict === "holds" && others.length === 0
-      ? `${only.to}\n${caption}\n${root}`
-      : id;
+  const crowds = groupBy(nodes, ({ id, kind, caption }) => {
+    const own = outgoing.get(id) ?? [];
+    if (kind !== "caller" || own.some(({ verdict }) => verdict === "broken")) return id;
+    return [caption, ...own.map(({ to, verdict }) => `${to} ${verdict}`).toSorted()].join("\n");
   });
   const kept: PictureNode[] = [];
   const drawn: PictureEdge[] = [];
   for (const crowd of crowds.values()) {
     const own = crowd.flatMap(({ id }) => outgoing.get(id) ?? []);
-    const [[first], [edge]] = [crowd, own];
-    if (crowd.length < FEWEST_FOLDED || first === undefined || edge === undefined) {
+    const [first] = crowd;
+    if (crowd.length < FEWEST_FOLDED || first === undefined) {
       kept.push(...crowd);
       drawn.push(...own);
       continue;
     }
-    kept.push({
-      ...first,
-      caption: `${crowd.length} × ${first.caption}`,
-      name: mergedName(crowd.map(({ name }) => name)),
-      aliases: crowd.flatMap(({ aliases }) => aliases),
-    });
-    drawn.push({ ...edge, reasons: own.flatMap(({ reasons }) => reasons) });
+    kept.push(crowdNode(first, crowd));
+    for (const edge of outgoing.get(first.id) ?? [])
+      drawn.push({
+        ...edge,
+        reasons: own.filter(({ to }) => to === edge.to).flatMap(({ reasons }) => reasons),
+      });
   }
   return { nodes: kept, edges: drawn };
 }

@@ -14,13 +14,19 @@ const MOST_CHARACTERS = 50_000;
 const ACTIVE =
   /[^\p{L}\d ,./_'‹›✓✗○×?…-]|(?<![\p{L}\d])_|_(?![\p{L}\d])|(?<=direction) |(?<=www|^\d+)\.|^[ -]/giu;
 
-const label = (lines: readonly string[]): string =>
-  `"${lines.map((line) => printable(line).replaceAll(ACTIVE, (character) => `#${character.codePointAt(0)};`)).join("<br>")}"`;
+/** It finds formulas, icons and its own stand-ins for escapes even after decoding. A word joiner parts them unseen. */
+const PAIR = /(?<=\$)(?=\$)|(?<=\uFB02)(?=°)|(?<=¶)(?=ß)|(?<=:)(?=fa-)/g;
+
+const inert = (line: string): string =>
+  printable(line)
+    .replaceAll(PAIR, "\u2060")
+    .replaceAll(ACTIVE, (character) => `#${character.codePointAt(0)};`);
+
+const label = (lines: readonly string[]): string => `"${lines.map(inert).join("<br>")}"`;
 
 const ARROWS = { bold: "==>", dashed: "-.->", solid: "-->", dotted: "-.->" };
 
 const CLASSES = {
-  row: "fill:none,stroke:none",
   role: "fill:#ddf4ff,stroke:#0969da,color:#1f2328",
   caller: "fill:#f6f8fa,stroke:#6e7781,color:#1f2328",
   outside: "fill:#ffffff,stroke:#6e7781,color:#1f2328,stroke-dasharray:4 3",
@@ -58,7 +64,12 @@ function rowLines({ nodes, edges }: Drawing, index: number): string[] {
     (edge) => `${edge.from} ${ARROWS[LOOKS[edge.verdict].line]}|${label(edgeLines(edge))}| ${edge.to}`,
   );
   const inside = ["direction LR", ...nodes.map(nodeLine), ...arrows];
-  return [`subgraph row${index} [" "]`, ...inside.map((line) => `  ${line}`), "end", `class row${index} row`];
+  return [
+    `subgraph row${index} [" "]`,
+    ...inside.map((line) => `  ${line}`),
+    "end",
+    `style row${index} fill:none,stroke:none`,
+  ];
 }
 
 export function mermaid(picture: Picture): string {

@@ -56,7 +56,9 @@ export function partsOf({ nodes, edges }: Drawing): Part[] {
       const inside = (edgesByKey.get(key) ?? []).toSorted(worstFirst);
       const verdict = inside[0]?.verdict ?? "trusted";
       const arrows = inside.map((edge) =>
-        edge.verdict === "trusted" && verdict !== "trusted" ? { ...edge, from: `${edge.from} ${edge.to}` } : edge,
+        edge.verdict === "trusted" && verdict !== "trusted"
+          ? { ...edge, from: `${edge.from} ${edge.to}` }
+          : edge,
       );
       const sources = [...new Set(arrows.map(({ from }) => from))].flatMap((id) => {
         const node = byId.get(originalOf(id));
@@ -69,7 +71,12 @@ export function partsOf({ nodes, edges }: Drawing): Part[] {
         roots: [...new Set(own.flatMap(({ root }) => root ?? []))],
       };
     })
-    .toSorted((a, b) => worstFirst(a, b) || a.roots.join().localeCompare(b.roots.join(), "en"));
+    .toSorted(
+      (a, b) =>
+        worstFirst(a, b) ||
+        b.roots.length - a.roots.length ||
+        a.roots.join().localeCompare(b.roots.join(), "en"),
+    );
 }
 
 /** The parts of the folded drawing, with ids that are unique among them all. */

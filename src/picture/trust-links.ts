@@ -17,10 +17,13 @@ import { identityFigure, inAccount, rootKey } from "./figures.ts";
 import type { Figure } from "./figures.ts";
 import type { Link } from "./relationship-links.ts";
 
-function captioned({ kind, name, principal, subject }: Outsider): [caption: string, name: string] {
+function captioned(
+  { kind, name, principal, subject }: Outsider,
+  statement: Statement,
+): [caption: string, name: string] {
   switch (kind) {
     case "anyone":
-      return ["principal *", "anyone"];
+      return ["principal *", statement.conditions.length === 0 ? "anyone" : "whoever meets its conditions"];
     case "account":
       return ["account", show(name)];
     case "own-account":
@@ -46,11 +49,11 @@ function captioned({ kind, name, principal, subject }: Outsider): [caption: stri
   }
 }
 
-function outsiderFigure(actor: Actor, outsider: Outsider): Figure {
-  const [caption, name] = captioned(outsider);
+function outsiderFigure(actor: Actor, outsider: Outsider, statement: Statement): Figure {
+  const [caption, name] = captioned(outsider, statement);
   const isWhole = outsider.name.literal !== undefined && outsider.name.sensitive !== true;
   return {
-    key: `${isWhole ? "" : rootKey(actor.site)}\nprincipal\n${caption}\n${actor.name}`,
+    key: `${isWhole ? "" : rootKey(actor.site)}\nprincipal\n${caption}\n${name}\n${actor.name}`,
     kind: "principal",
     caption,
     name,
@@ -71,29 +74,34 @@ function narrowing({ conditions }: Statement): string {
   return keys.length === 0 ? "with no condition" : `with conditions on ${[...new Set(keys)].join(", ")}`;
 }
 
-/** `stated` holds the roles to draw, each with its relationships. */
+const endsOf = ({ from, to }: Link): string => `${from.key}\n${to.key}`;
+
+/** `stated` holds the roles to draw, each with its relationships. A caller in one deployment stands for all. */
 export function trustLinks(graph: Graph, stated: ReadonlyMap<Identity, readonly Relationship[]>): Link[] {
-  return callers(graph).flatMap((actor) =>
-    actor.admissions.flatMap(({ role, statement, isRestated, assumes, needs }): Link[] => {
-      const { outsider, label } = actor;
-      if (outsider === undefined || role === undefined || statement === undefined || isRestated === true)
-        return [];
-      if (stated.get(role)?.some((relationship) => isCaller(relationship, outsider)) !== false) return [];
-      return [
-        {
-          from: outsiderFigure(actor, outsider),
-          to: identityFigure(role),
-          verdict: "trusted",
-          message: `${describeIdentity(role)} trusts ${label}`,
-          labels: [
-            { span: statement.span, message: `this statement admits it, ${narrowing(statement)}` },
-            { span: role.site.span, message: "the role is declared here" },
-          ],
-          assumes: assumes.map(({ message }) => message),
-          needs,
-          sites: [role.site],
-        },
-      ];
-    }),
-  );
+  const links: Link[] = [];
+  const restated = new Set<string>();
+  for (const actor of callers(graph)) {
+    const { outsider, label } = actor;
+    for (const { role, statement, isRestated, assumes, needs } of actor.admissions) {
+      if (outsider === undefined || role === undefined || statement === undefined || !stated.has(role))
+        continue;
+      const link: Link = {
+        from: outsiderFigure(actor, outsider, statement),
+        to: identityFigure(role),
+        verdict: "trusted",
+        message: `${describeIdentity(role)} trusts ${label}`,
+        labels: [
+          { span: statement.span, message: `this statement admits it, ${narrowing(statement)}` },
+          { span: role.site.span, message: "the role is declared here" },
+        ],
+        assumes: assumes.map(({ message }) => message),
+        needs,
+        sites: [role.site],
+      };
+      links.push(link);
+      if (isRestated === true || stated.get(role)?.some((relationship) => isCaller(relationship, outsider)))
+        restated.add(endsOf(link));
+    }
+  }
+  return links.filter((link) => !restated.has(endsOf(link)));
 }

@@ -32,7 +32,7 @@ ${statements.join(",\n")}
 }`;
 
 const LAMBDA = allow('Service = "lambda.amazonaws.com"');
-const functions = (roleAddress: string, count = 1) => `
+const functions = (roleAddress: string, count: number | string = 1) => `
 resource "aws_lambda_function" "worker" {
   count = ${count}
   role  = aws_iam_role.${roleAddress}.arn
@@ -146,6 +146,25 @@ describe("whom a trust policy admits besides", () => {
     ];
     const { nodes, edges } = draw({ ...CONFIG, "main.tf": role("app", statements) });
     expect([nodes.map(({ name }) => name), edges]).toEqual([["app"], []]);
+  });
+
+  test("the principal * is called anyone only where no condition narrows it", () => {
+    const narrowed = allow(
+      'AWS = "*"',
+      'Condition = { StringEquals = { "aws:PrincipalOrgID" = "o-1234567890" } }',
+    );
+    expect(
+      arrows(draw({ "main.tf": role("inner", [narrowed]) + role("open", [allow('AWS = "*"')]) })),
+    ).toEqual(["anyone trusted open", "whoever meets its conditions trusted inner"]);
+  });
+
+  test("a service is not drawn twice because one deployment has no caller", () => {
+    const files = {
+      "main.tf": `variable "workers" {}${role("app", [LAMBDA])}${functions("app", "var.workers")}`,
+      "dev.tfvars": "workers = 0",
+      "prod.tfvars": "workers = 1",
+    };
+    expect(arrows(draw(files))).toEqual(["worker[0] holds app"]);
   });
 
   test("a workflow's own subject is not drawn twice", () => {

@@ -5,14 +5,22 @@ import { distinctPart, mergedName } from "../../src/picture/merged-name.ts";
 import { HOSTILE_NAMES, stackWithRoles } from "../support/hostile-names.ts";
 import { loadFiles } from "../support/index.ts";
 
-const hostile = pictureOf(loadFiles({ "stack.json": stackWithRoles([...HOSTILE_NAMES, "two\nlines\u001B[2J"]) }));
+const hostile = pictureOf(
+  loadFiles({ "stack.json": stackWithRoles([...HOSTILE_NAMES, "two\nlines\u001B[2J"]) }),
+);
 
 test("in Mermaid, a label holds nothing active, and decodes to the name", () => {
   const text = formatPicture(hostile, "mermaid");
   const lines = [...text.matchAll(/"(.*?)"/g)].flatMap(([, label = ""]) => label.split("<br>"));
-  for (const line of lines) expect(line.replaceAll(/#\d+;/g, "x")).not.toMatch(/[<>&#;:%$`*[\]{}\\|]|direction /);
-  const decoded = lines.map((line) => line.replaceAll(/#(\d+);/g, (_, code) => String.fromCodePoint(Number(code))));
-  expect(decoded).toEqual(expect.arrayContaining([...HOSTILE_NAMES, String.raw`two\nlines\u001b[2J`]));
+  for (const line of lines)
+    expect(line.replaceAll(/#\d+;/g, "x")).not.toMatch(/[<>&#;:%$`*[\]{}\\|]|direction /);
+  const decoded = lines.map((line) =>
+    line.replaceAll(/#(\d+);/g, (_, code) => String.fromCodePoint(Number(code))),
+  );
+  expect(decoded.join()).not.toMatch(/\$\$|:fa-/);
+  expect(decoded.map((line) => line.replaceAll("\u2060", ""))).toEqual(
+    expect.arrayContaining([...HOSTILE_NAMES, String.raw`two\nlines\u001b[2J`]),
+  );
 });
 
 test("in Mermaid, each link style counts the arrows of its verdict", () => {
