@@ -38,6 +38,9 @@ inputs:
   check-no-public-access:
     description: With access-analyzer, ask whether resources are public. AWS charges for this
     default: "false"
+  diff:
+    description: Put the access gained and lost since the base commit in the job summary
+    default: "true"
   sarif-file:
     description: Where to write SARIF. By default it goes to the runner's temporary folder
     default: ""
@@ -45,7 +48,7 @@ inputs:
     description: Upload the SARIF to code scanning, which needs the permission security-events write
     default: "false"
   token:
-    description: Used only to fetch the base commit for only-new
+    description: Used only to fetch the base commit for only-new and diff
     default: ${{ github.token }}
 
 outputs:
@@ -78,6 +81,7 @@ runs:
       shell: bash
       env:
         ONLY_NEW: ${{ inputs.only-new }}
+        DIFF: ${{ inputs.diff }}
         TOKEN: ${{ inputs.token }}
         PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
         MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
@@ -90,7 +94,8 @@ runs:
       env:
         NODE: ${{ steps.install.outputs.node }}
         CLI: ${{ steps.install.outputs.cli }}
-        BASE: ${{ steps.base.outputs.commit }}
+        SINCE: ${{ steps.base.outputs.since }}
+        DIFF_BASE: ${{ steps.base.outputs.diff }}
         BASE_OBJECTS: ${{ steps.base.outputs.objects }}
         PATHS: ${{ inputs.paths }}
         CONTEXT: ${{ inputs.context }}

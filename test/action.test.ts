@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { commit, ENVIRONMENT, folderWith, git, PACKAGE, repositoryWith } from "./support/command.ts";
 import { BROKEN, HOLDING, policyTemplate } from "./support/samples.ts";
+import { allow, stack, user } from "./support/stacks.ts";
 
 interface Step {
   id?: string;
@@ -139,6 +140,26 @@ test("only-new does not blame a pull request for what its base gained meanwhile"
     status: 0,
     outputs: { errors: "0" },
   });
+});
+
+test("the summary tells the access that changed since the base, while every finding still counts", () => {
+  const origin = repositoryWith({ ...HOLDING, "old.yaml": policyTemplate() });
+  const event = { "github.event.pull_request.base.sha": git(origin, "rev-parse", "HEAD") };
+  commit(origin, stack({ reader: user([allow("s3:GetObject")]) }));
+  const run = runAction(shallowCloneOf(origin), {}, event);
+  expect(run.summary).toContain("| **user reader** | is new, and gains s3:GetObject on any resource |");
+  expect(run.outputs.errors).toBe("1");
+  expect(runAction(shallowCloneOf(origin), { diff: "false" }, event).summary).not.toContain("Access");
+});
+
+test("a base that cannot be fetched costs only the diff, unless only-new needs it", () => {
+  const workspace = shallowCloneOf(repositoryWith(HOLDING));
+  const event = { "github.event.pull_request.base.sha": "1".repeat(40) };
+  expect(runAction(workspace, {}, event)).toMatchObject({
+    status: 0,
+    log: expect.stringContaining("::warning::The base commit could not be fetched"),
+  });
+  expect(runAction(workspace, { "only-new": "true" }, event).status).toBe(2);
 });
 
 test("inputs reach the shell only as data", () => {

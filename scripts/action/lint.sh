@@ -25,7 +25,7 @@ options=(--format=github "--fail-on=${FAIL_ON:-error}" "--output=sarif=$sarif")
 options+=("--output=json=$scratch/report.json" "--output=markdown=$scratch/summary.md")
 while IFS= read -r path; do options+=("--rules=$path"); done < <(items "$RULES")
 if [[ -n $BASELINE ]]; then options+=("--baseline=$BASELINE"); fi
-if [[ -n $BASE ]]; then options+=("--since=$BASE"); fi
+if [[ -n $SINCE ]]; then options+=("--since=$SINCE"); fi
 if [[ $ACCESS_ANALYZER == true ]]; then options+=(--access-analyzer); fi
 if [[ $NO_NEW_ACCESS == true ]]; then options+=(--check-no-new-access); fi
 if [[ -n $NOT_GRANTED ]]; then options+=("--check-access-not-granted=$NOT_GRANTED"); fi
@@ -39,6 +39,11 @@ if [[ -f $scratch/summary.md ]]; then
   cat "$scratch/summary.md" >>"$GITHUB_STEP_SUMMARY"
   "$NODE" "$(dirname "$0")/counts.mjs" "$scratch/report.json" >>"$GITHUB_OUTPUT"
   echo "sarif-file=$sarif" >>"$GITHUB_OUTPUT"
+  if [[ -n $DIFF_BASE ]]; then
+    echo >>"$GITHUB_STEP_SUMMARY"
+    "$NODE" "$CLI" diff "$DIFF_BASE" --format=markdown "${input[@]}" </dev/null >>"$GITHUB_STEP_SUMMARY" ||
+      echo "::warning::The access diff failed. The log says why."
+  fi
 else
   status=2
   printf '## iam-lint\n\nThe check could not run. The log says why.\n' >>"$GITHUB_STEP_SUMMARY"

@@ -65,7 +65,10 @@ function offeredBy({ policy, on }: PolicyFact, action: string): Text[] {
 
 /** The resources to put to the evaluator, each with what to call it. */
 function witnesses({ resources, known }: Question, patterns: readonly Text[]): [tried: Text, shown: Text][] {
-  const anything = (known?.resourceTypes ?? []).flatMap((type) => arnsOfType(type)).map((arn) => text(arn));
+  const arns = (known?.resourceTypes ?? []).flatMap((type) => arnsOfType(type));
+  // An access point leads to a bucket, so it is no way round a denial on every bucket.
+  const inBuckets = arns.filter((arn) => arn.startsWith("arn:aws:s3:::"));
+  const anything = (inBuckets.length > 0 ? inBuckets : arns).map((arn) => text(arn));
   const relevant = patterns.filter((pattern) => known === undefined || fits(known, pattern));
   const found =
     resources === undefined

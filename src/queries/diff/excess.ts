@@ -199,7 +199,9 @@ export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): 
         assumes: granting.some(({ assumes }) => assumes.length === 0)
           ? []
           : unique(granting.flatMap(({ assumes }) => assumes.map(({ message }) => message))),
-        needs: isCertain(wide.allowed) ? [] : unique(granting.flatMap(({ needs }) => needs)),
+        needs: isCertain(wide.allowed)
+          ? []
+          : unique(granting.flatMap(({ needs }) => needs)).filter((need) => resource.literal !== `‹${need}›`),
       };
       const keys = bearing.map(({ key }) => key);
       const causes = [...keys.filter((key) => !ours.has(key) || !theirs.has(key)), ...keys];

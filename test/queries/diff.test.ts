@@ -1,0 +1,171 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { answerCan } from "../../src/queries/can.ts";
+import { told } from "../../src/queries/change-words.ts";
+import { accessDiff } from "../../src/queries/diff/index.ts";
+import { loadFiles } from "../support/index.ts";
+import type { Files } from "../support/index.ts";
+import { allow, deny, stack, user } from "../support/stacks.ts";
+import { edited, SHOP } from "./shop.ts";
+
+function changes(before: Files, after: Files) {
+  const { gained, lost } = accessDiff(loadFiles(before), loadFiles(after));
+  const lines = (mark: string, all: typeof gained) =>
+    told(all).map(({ who, sentence, details }) => [`${mark} ${who} ${sentence}`, ...details].join(" | "));
+  return [...lines("+", gained), ...lines("-", lost)];
+}
+
+const between = (before: object[], after: object[], rest: object = {}) =>
+  changes(stack({ app: user(before) }), stack({ app: user(after, rest) }));
+
+const moved = (files: Record<string, string>) =>
+  Object.fromEntries(
+    Object.entries(files).map(([path, text]) => [path.replace(/^(\w+)\//, "infra/$1-2/new-"), text]),
+  );
+
+test("moved folders and renamed addresses change nothing, unknown values included", () => {
+  const renamed = edited(
+    SHOP,
+    ['"aws_iam_role" "runner"', '"aws_iam_role" "ci"'],
+    ["aws_iam_role.runner", "aws_iam_role.ci"],
+    ["  Publish:", "  Uploader:"],
+    ["  Release:", "  Build:"],
+  );
+  expect(changes(SHOP, moved(renamed))).toEqual([]);
+  const { ".iam-lint.yaml": _, ...withoutAccounts } = SHOP;
+  expect(changes(withoutAccounts, moved(withoutAccounts))).toEqual([]);
+});
+
+test("a heredoc, a policy document and CloudFormation that say the same are equal", () => {
+  const head =
+    'resource "aws_iam_user" "app" { name = "app" }\nresource "aws_iam_user_policy" "app" {\nuser = "app"\n';
+  const heredoc = `${head}policy = <<EOF\n{"Statement":[{"Effect":"Allow","Action":["s3:GetObject","s3:PutObject"],"Resource":"arn:aws:s3:::a/*"}]}\nEOF\n}`;
+  const blocks = ["s3:putobject", "s3:GetObject"].map(
+    (action) => `statement {\nactions = ["${action}"]\nresources = ["arn:aws:s3:::a/*"]\n}`,
+  );
+  const data = `${head}policy = data.aws_iam_policy_document.app.json\n}\ndata "aws_iam_policy_document" "app" {\n${blocks.join("\n")}\n}`;
+  expect(changes({ "main.tf": heredoc }, { "main.tf": data })).toEqual([]);
+  expect(
+    changes(
+      { "main.tf": heredoc },
+      stack({ app: user([allow(["s3:PutObject", "s3:GetObject"], "arn:aws:s3:::a/*")]) }),
+    ),
+  ).toEqual([]);
+});
+
+test("compares what is allowed, not what is written", () => {
+  expect(between([allow("s3:*")], [allow("s3:*"), allow("s3:GetObject", "arn:aws:s3:::a/*")])).toEqual([]);
+  expect(between([deny("s3:*")], [deny("s3:*"), allow("s3:GetObject")])).toEqual([]);
+  expect(between([allow("sqs:ReceiveMessage")], [allow("sqs:Receive*")])).toEqual([]);
+  expect(between([allow("*"), deny("s3:DeleteBucket")], [allow("*")])).toEqual([
+    "+ user app gains s3:DeleteBucket on any resource",
+  ]);
+  expect(between([allow("s3:GetObject")], [allow("s3:GetObject", "arn:aws:s3:::a/*")])).toEqual([
+    "- user app loses s3:GetObject on any resource, other than arn:aws:s3:::a/*",
+  ]);
+  const PermissionsBoundary = "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess";
+  const held = [allow(["s3:GetObject", "s3:PutObject"])];
+  expect(between(held, held, { PermissionsBoundary })).toEqual([
+    "- user app loses s3:PutObject on any resource",
+  ]);
+});
+
+test("conditions count, value by value", () => {
+  const from = (...vpcs: string[]) => [
+    allow("s3:GetObject", "*", { StringEquals: { "aws:SourceVpc": vpcs } }),
+  ];
+  expect(between(from("a", "b"), [...from("b"), ...from("a")])).toEqual([]);
+  expect(between(from("a"), from("a", "b"))).toEqual([
+    expect.stringMatching(/^\+ .*StringEquals a or b, before only when/),
+  ]);
+  expect(between(from("a"), [allow("s3:GetObject")])).toEqual([
+    "+ user app gains s3:GetObject on any resource, before only when aws:SourceVpc StringEquals a",
+  ]);
+});
+
+test("a new hop tells what comes with it and whom it affects, the riskiest first", () => {
+  const after = edited(
+    SHOP,
+    [
+      "{ Service: codebuild.amazonaws.com }",
+      '{ Service: codebuild.amazonaws.com, AWS: "arn:aws:iam::111122223333:role/ci-runner" }',
+    ],
+    ['Action = "sqs:SendMessage"', 'Action = ["sqs:SendMessage", "sqs:GetQueueUrl"]'],
+  );
+  expect(changes(SHOP, after)).toEqual([
+    "+ role ci-runner can now assume role prod-deploy, and through it gains every action on any resource | also affects ServiceAccount ci/runner",
+    "+ role ci-runner gains sqs:GetQueueUrl on ‹var.queue› | also affects ServiceAccount ci/runner",
+  ]);
+});
+
+test("tells of service accounts, outside accounts and resource policies", () => {
+  expect(changes(SHOP, edited(SHOP, ["ci:runner", "ci:cleaner"]))).toEqual([
+    expect.stringMatching(
+      /^\+ ServiceAccount ci\/cleaner can now assume role ci-runner, and through it gains.*s3:PutObject/,
+    ),
+    expect.stringMatching(/^- ServiceAccount ci\/runner can no longer assume role ci-runner/),
+  ]);
+  expect(
+    changes(SHOP, edited(SHOP, ['AWS = "777788889999"', 'AWS = ["arn:aws:iam::777788889999:root", "*"]'])),
+  ).toEqual([
+    "+ anyone gains, through a resource policy, s3:PutObject on arn:aws:s3:::shop-assets/partner/*",
+  ]);
+  expect(
+    changes(
+      SHOP,
+      edited(SHOP, ['Condition: { StringEquals: { "sts:ExternalId": agreed-with-vendor } }', ""]),
+    ),
+  ).toEqual([
+    "+ account 444455556666 can now assume role publish without conditions; before, only when sts:ExternalId StringEquals ‹sensitive›",
+  ]);
+});
+
+test("tells of cluster administrators, and of policies that cannot be read", () => {
+  const cluster = `resource "aws_eks_cluster" "shop" {\nname = "shop"\naccess_config { authentication_mode = "API" }\n}\n`;
+  const entry = `resource "aws_eks_access_policy_association" "ci" {
+cluster_name = aws_eks_cluster.shop.name
+principal_arn = aws_iam_role.runner.arn
+policy_arn = "arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy"
+access_scope { type = "cluster" }
+}`;
+  expect(
+    changes({ ...SHOP, "terraform/eks.tf": cluster }, { ...SHOP, "terraform/eks.tf": cluster + entry }),
+  ).toEqual([
+    "+ role ci-runner is now an administrator of cluster shop | also affects ServiceAccount ci/runner",
+  ]);
+  expect(between([], [], { ManagedPolicyArns: ["arn:aws:iam::111122223333:policy/elsewhere"] })).toEqual([
+    "+ user app now holds the policy elsewhere, which cannot be read here",
+  ]);
+});
+
+test("whenever can turns from no to yes, the diff has a gain of that action, and the reverse a loss", () => {
+  const statement = fc
+    .tuple(
+      fc.constantFrom(allow, allow, deny),
+      fc.constantFrom("s3:*Object", "s3:GetObject", "s3:Put*", "s3:PutObject"),
+      fc.constantFrom("*", "arn:aws:s3:::a/*", "arn:aws:s3:::a/x", "arn:aws:s3:::*/x", "arn:aws:s3:::b/*"),
+    )
+    .map(([effect, ...parts]) => effect(...parts));
+  const policies = fc.array(statement, { maxLength: 3 });
+  fc.assert(
+    fc.property(policies, policies, (first, second) => {
+      const [before, after] = [
+        loadFiles(stack({ app: user(first) })),
+        loadFiles(stack({ app: user(second) })),
+      ];
+      const { gained } = accessDiff(before, after);
+      for (const action of ["s3:GetObject", "s3:PutObject"]) {
+        const isGained = ["a/x", "a/y", "b/x", "b/y", "c/x", "c/y"].some(
+          (resource) =>
+            [before, after].map((run) => answerCan(run, { who: "app", action, resource }).answer).join() ===
+            "no,yes",
+        );
+        expect(
+          gained.some(({ permissions }) => permissions.some(({ actions }) => actions.includes(action))),
+        ).toBe(isGained);
+      }
+      expect(accessDiff(after, before).lost.length).toBe(gained.length);
+    }),
+    { seed: 8, numRuns: 100 },
+  );
+});

@@ -1,0 +1,4 @@
+accounts:
+  - id: "111122223333"
+    paths: ["**"]
+repository: example/shop
