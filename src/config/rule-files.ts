@@ -58,7 +58,11 @@ function problemOf(data: RuleData): { path: (string | number)[]; message: string
     if (index >= 0) return { path: [key, field, index], message };
   }
   const request = data.never ?? data.must;
-  if (request !== undefined && request.actions === undefined && (request.resources ?? !request.assume))
+  if (
+    request !== undefined &&
+    request.actions === undefined &&
+    (request.resources !== undefined || request.assume === undefined)
+  )
     return {
       path: [key],
       message: `${key} needs the key "actions"${request.resources ? "" : ' or "assume"'}`,

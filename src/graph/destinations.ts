@@ -7,6 +7,7 @@ import { hasType } from "../iam/principals.ts";
 import { append } from "../value/group.ts";
 import { identityOf } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
+import { authorize } from "./access.ts";
 import { joinIdentity } from "./calls.ts";
 import type { Identity } from "./facts/iam.ts";
 import { grantsOf } from "./grants.ts";
@@ -18,6 +19,7 @@ import {
   accountKey,
   allowing,
   isExact,
+  namelessArn,
   NameIndex,
   patternsOf,
   statementsAllowing,
@@ -100,17 +102,43 @@ export const everyRole = query((graph) => destinations(graph, graph.facts("ident
 interface Wishes {
   readonly granted: ReadonlyMap<Identity, Joined<Identity>>;
   readonly wildcards: readonly (Text | undefined)[];
+  /** Those of the wildcards that can give a certain answer. */
+  readonly certainWildcards: readonly (Text | undefined)[];
   /** They may reach a role that they do not name. */
   readonly isOpenEnded: boolean;
 }
 
+/** One question about a nameless role spares one for each, where the caller's own side stops or doubts them all. */
+function ownSide(graph: Graph, from: Identity): "stops" | "doubts" | "may allow" {
+  const { allowed, bearings } = authorize(graph, from, ASSUME, namelessArn("role", from.site.account));
+  const isEverywhere = (statement: Statement): boolean =>
+    patternsOf([statement]).some((pattern) => pattern?.literal === "*");
+  const mayDenyAll = bearings.some(
+    ({ statement }) =>
+      statement?.guard === true &&
+      statement.denies === true &&
+      isOpenToDoubt(statement) &&
+      isEverywhere(statement),
+  );
+  const isDenied = bearings.some(
+    ({ statement, denies }) => denies === true && statement && isEverywhere(statement),
+  );
+  return isDenied ? "stops" : mayDenyAll || allowed === false ? "doubts" : "may allow";
+}
+
 const wishesByCaller = query((graph) => {
   const wishesOf = (from: Identity): Wishes => {
-    const patterns = patternsOf(statementsAllowing(graph, from, ASSUME));
+    const statements = statementsAllowing(graph, from, ASSUME);
+    const patterns = patternsOf(statements);
+    const side = patterns.every(isExact) ? "may allow" : ownSide(graph, from);
+    const settled = side === "may allow" ? statements.filter((each) => !isOpenToDoubt(each)) : [];
+    if (side === "stops")
+      return { granted: new Map(), wildcards: [], certainWildcards: [], isOpenEnded: false };
     const joins = patterns.filter(isExact).flatMap((pattern) => join(graph, "role", pattern, from.site));
     return {
       granted: new Map(joins.map((joined) => [joined.target, joined])),
       wildcards: patterns.filter((pattern) => !isExact(pattern)),
+      certainWildcards: patternsOf(settled).filter((pattern) => !isExact(pattern)),
       isOpenEnded:
         patterns.some(
           (each) => !isExact(each) || (each.ref ?? parseIamArn(each)?.name.literal) === undefined,
@@ -158,7 +186,7 @@ export function* candidates(
   }
   for (const [role, joined] of wishes.granted) if (among.roles.has(role)) yield [role, joined];
   for (const role of among.byAnyone) yield [role];
-  for (const pattern of wishes.wildcards) {
+  for (const pattern of certainty === "certain" ? wishes.certainWildcards : wishes.wildcards) {
     for (const role of among.accounts.get(accountKey(from))?.matching(pattern) ?? []) yield [role];
   }
   if (certainty === "certain") return;

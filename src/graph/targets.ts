@@ -1,10 +1,10 @@
 // Which declared things a policy's grants may concern. These only narrow a search: the evaluator decides.
-import { parseIamArn } from "../iam/arn.ts";
+import { iamArn, parseIamArn } from "../iam/arn.ts";
 import type { Policy, Statement } from "../iam/policy.ts";
 import { coversAction } from "../iam/statement.ts";
 import { append } from "../value/group.ts";
-import { HOLE_MARK, outline } from "../value/text.ts";
-import { identityOf } from "../value/value.ts";
+import { concat, HOLE_MARK, outline } from "../value/text.ts";
+import { hole, identityOf } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
 import type { Identity, Named } from "./facts/iam.ts";
 import { grantsOf } from "./grants.ts";
@@ -109,6 +109,10 @@ const runsOf = (pattern: Text | undefined): string[] =>
 function nameIn(arn: Text): string {
   return /^(?:[^:]*:){5}(.*)$/s.exec(outline(arn))?.[1] ?? HOLE_MARK;
 }
+
+/** Stands for every role or user of an account: what is refused for this is refused for each. */
+export const namelessArn = (type: string, account: Text): Text =>
+  iamArn(type, account, hole("a name"), concat(["/", hole("a path")]));
 
 /** Equal for accounts that are known or suggested to be the same. */
 export const accountKey = ({ site }: Named): string => identityOf(site.account);

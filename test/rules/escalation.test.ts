@@ -2,8 +2,20 @@ import { describe, expect, test } from "vitest";
 import { COMPUTE, SEIZE } from "../../src/graph/escalation/methods.ts";
 import { findAction } from "../../src/iam/catalogue.ts";
 import { lintFiles } from "../support/index.ts";
-import { ADMIN, allow, arn, deny, document, group, OWN_ACCOUNT } from "../support/stacks.ts";
-import { role, roleArn, service, stack, user } from "../support/stacks.ts";
+import {
+  ADMIN,
+  allow,
+  arn,
+  deny,
+  document,
+  group,
+  OWN_ACCOUNT,
+  role,
+  roleArn,
+  service,
+  stack,
+  user,
+} from "../support/stacks.ts";
 
 type Resources = Parameters<typeof stack>[0];
 const findings = (resources: Resources, rule = "privilege-escalation") =>

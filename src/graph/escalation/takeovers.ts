@@ -1,13 +1,12 @@
 // Steps by which an actor comes to act as another declared role or user.
-import { buildArn, iamArn } from "../../iam/arn.ts";
+import { buildArn } from "../../iam/arn.ts";
 import { contextOf } from "../../iam/context.ts";
 import { serviceRequester } from "../../iam/principals.ts";
 import { areAlternatives } from "../../source/site.ts";
 import { isLikely, isPossible, isUnlikely } from "../../value/decide.ts";
 import { groupBy } from "../../value/group.ts";
-import { fromPieces, outline, text } from "../../value/text.ts";
+import { outline, text } from "../../value/text.ts";
 import { and } from "../../value/truth.ts";
-import { hole } from "../../value/value.ts";
 import type { Text } from "../../value/value.ts";
 import { judge, trustPolicies } from "../access.ts";
 import { destinations } from "../destinations.ts";
@@ -18,7 +17,7 @@ import type { Graph } from "../graph.ts";
 import { join } from "../join.ts";
 import { describeIdentity } from "../names.ts";
 import { allowedAt, hopsFrom } from "../reach.ts";
-import { accountKey, isExact, NameIndex, patternsOf } from "../targets.ts";
+import { accountKey, isExact, namelessArn, NameIndex, patternsOf } from "../targets.ts";
 import { about, attempt, isYes, mayHold, statementsOf, stepOf, withEverything } from "./actor.ts";
 import type { Actor, Attempt, Permit, Step } from "./actor.ts";
 import { COMPUTE, SEIZE } from "./methods.ts";
@@ -106,12 +105,7 @@ function* reached(
   if (type === undefined) return;
   const { graph, identity } = actor;
   // One question about a nameless target spares one for each, where a deny or a boundary stops them all.
-  const anyOne = iamArn(
-    type,
-    identity.site.account,
-    fromPieces([hole("a name")]),
-    fromPieces([hole("a path")]),
-  );
+  const anyOne = namelessArn(type, identity.site.account);
   if (attempt(actor, action, anyOne, { context }).answer === "no") return;
   for (const pattern of patternsOf(statementsOf(actor, action))) {
     const isNamed = isExact(pattern);
