@@ -1,8 +1,9 @@
 // Bundles the command and the library into dist/, with every dependency inside.
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { isBuiltin } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
+import { compileFunction } from "node:vm";
 import { build } from "esbuild";
 
 const root = join(import.meta.dirname, "..");
@@ -54,6 +55,20 @@ const lazyBuiltins = {
   },
 };
 
+/** Runs the loader on the package's rules.d now, and bundles its result. */
+const readRules = {
+  name: "read-rules",
+  setup(bundler) {
+    bundler.onLoad({ filter: /packaged-rules\.ts$/ }, async ({ path }) => {
+      const { outputFiles } = await build({ ...shared, entryPoints: [path], write: false });
+      const module = {};
+      const run = compileFunction(outputFiles[0].text, ["module", "require", "__dirname"]);
+      run(module, createRequire(import.meta.url), dist);
+      return { contents: `export const packagedRules = ${JSON.stringify(module.exports.packagedRules)};` };
+    });
+  },
+};
+
 function notice(folder) {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const texts = readdirSync(folder)
@@ -74,7 +89,7 @@ if (existsSync(dist)) rmSync(dist, { recursive: true });
 const main = await build({
   ...shared,
   entryPoints: { cli: "src/cli/main.ts", index: "src/index.ts" },
-  plugins: [lazyPackages, lazyBuiltins],
+  plugins: [lazyPackages, lazyBuiltins, readRules],
 });
 const lazy = await build({ ...shared, entryPoints: chunks, minify: true });
 // `iam-lint graph` copies these into its page, which travels alone and so carries its own notices.

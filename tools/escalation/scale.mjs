@@ -1,5 +1,5 @@
 // Prints the CPU time of the built command on generated accounts of N and 10 N roles, in shapes that tempt a search
-// to try all pairs. Usage: node tools/escalation/scale.mjs [N]
+// to try all pairs. Usage: node tools/escalation/scale.mjs [N] [SHAPE]
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -56,6 +56,7 @@ function seconds(shape, count) {
 }
 
 for (const [name, shape] of Object.entries(shapes)) {
+  if (!name.includes(process.argv[3] ?? "")) continue;
   const [small, large] = [seconds(shape, size), seconds(shape, size * 10)];
   console.log(`${name}: ${small.toFixed(2)} s, ${large.toFixed(2)} s, ${(large / small).toFixed(1)} times`);
 }

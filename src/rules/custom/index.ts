@@ -1,6 +1,7 @@
-import type { RuleFile } from "../../config/rule-files.ts";
+import type { RuleData } from "../../config/rule-schema.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { spanAt } from "../../value/access.ts";
+import type { Value } from "../../value/value.ts";
 import type { Report, Rule } from "../rule.ts";
 import { forbiddenAttachments } from "./attachments.ts";
 import { unmet } from "./must.ts";
@@ -8,18 +9,18 @@ import { violations } from "./never.ts";
 import { forbiddenStatements } from "./statements.ts";
 import { strangers } from "./trust.ts";
 
-function reportsOf(graph: Graph, { data, value, file }: RuleFile): Iterable<Report> {
+function reportsOf(graph: Graph, data: RuleData, written: Value | undefined): Iterable<Report> {
   if (data.forbidStatement) return forbiddenStatements(graph, data.forbidStatement);
   if (data.forbidAttachment) return forbiddenAttachments(graph, data.forbidAttachment);
   if (data.never) return violations(graph, data.never);
-  if (data.must) return unmet(graph, data.must, spanAt(value, "must", "who") ?? { file, start: 0, end: 0 });
+  if (data.must) return unmet(graph, data.must, spanAt(written, "must", "who"));
   return data.onlyAssumedBy ? strangers(graph, data.onlyAssumedBy) : [];
 }
 
-/** A rule written as YAML, as any other rule. */
-export function toRule(written: RuleFile): Rule {
-  const { name, level = "error", help, description, must } = written.data;
-  const summary = written.data.summary.trim().replaceAll(/\s+/g, " ");
+/** A rule written as YAML, as any other rule. `written` is its data with positions. */
+export function toRule(data: RuleData, written?: Value): Rule {
+  const { name, level = "error", help, description, must } = data;
+  const summary = data.summary.trim().replaceAll(/\s+/g, " ");
   const sections = [`# ${name}`, summary, description?.trim(), help && `## Fix\n\n${help.trim()}`];
   return {
     name,
@@ -28,7 +29,7 @@ export function toRule(written: RuleFile): Rule {
     concern: must === undefined ? "safety" : "validity",
     page: `${sections.filter((section) => section !== undefined).join("\n\n")}\n`,
     *check(graph) {
-      for (const report of reportsOf(graph, written)) {
+      for (const report of reportsOf(graph, data, written)) {
         yield {
           ...report,
           help: help?.trim().replaceAll(/\s+/g, " ") ?? report.help,

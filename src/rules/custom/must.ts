@@ -38,9 +38,9 @@ function refusal(identity: Identity, access: Access, words: string): Report {
 }
 
 /** `written` is where the rule names its identities. */
-export function* unmet(graph: Graph, data: CheckData<"must">, written: Span): Iterable<Report> {
+export function* unmet(graph: Graph, data: CheckData<"must">, written: Span | undefined): Iterable<Report> {
   const wanted = globsOf(data.who);
-  if (!graph.facts("identity").some((identity) => wanted.mayName(identity))) {
+  if (written !== undefined && !graph.facts("identity").some((identity) => wanted.mayName(identity))) {
     yield {
       sites: [fileSite("rule", written)],
       message: `No role, user or group matches ${data.who.join(" or ")}`,
