@@ -71,9 +71,9 @@ const SHOWN_ARGUMENTS = 3;
 function withArguments(fault: Fault): Fault {
   const shown = [fault.at, ...fault.related].map(({ span }) => span);
   const passed = fault.sites.flatMap((site) => {
-    // A label on a whole declaration says where something is used, not what is wrong with it.
-    const causes = shown.filter(
-      (span, index) => index === 0 || !fault.sites.some((each) => contains(span, each.span)),
+    // Of a whole declaration, only what switches it on is a cause. Its other arguments are beside the point.
+    const causes = shown.map((span) =>
+      fault.sites.some((each) => contains(span, each.span)) ? { ...span, end: span.start } : span,
     );
     return site.deployment.argumentsBehind?.(site.address, causes) ?? [];
   });

@@ -64,19 +64,27 @@ interface Step {
 }
 
 function stepsOf(tokens: readonly Token[], wildcards: boolean): Step[] {
-  return tokens.flatMap((token): Step[] => {
-    if (typeof token === "string") return [{ accepts: token, times: "once" }];
-    if (typeof token === "symbol") return [{ accepts: undefined, times: token === STAR ? "many" : "once" }];
-    const { min = 0, max, alphabet } = token.shape ?? {};
+  const steps: Step[] = [];
+  const add = (count: number, step: Step): void => {
+    for (let left = count; left > 0; left -= 1) steps.push(step);
+  };
+  for (const token of tokens) {
+    if (typeof token === "string") steps.push({ accepts: token, times: "once" });
+    else if (typeof token === "symbol")
+      steps.push({ accepts: undefined, times: token === STAR ? "many" : "once" });
     // A hole in a pattern may itself be a wildcard.
-    if (wildcards && (alphabet?.test("*") ?? true)) return [{ accepts: undefined, times: "many" }];
-    const repeat = (count: number, times: Step["times"]): Step[] =>
-      Array.from({ length: count }, () => ({ accepts: token, times }));
-    return [
-      ...repeat(min, "once"),
-      ...(max === undefined ? repeat(1, "many") : repeat(max - min, "optional")),
-    ];
-  });
+    else if (wildcards && (token.shape?.alphabet?.test("*") ?? true))
+      steps.push({ accepts: undefined, times: "many" });
+    else {
+      const { min = 0, max } = token.shape ?? {};
+      add(min, { accepts: token, times: "once" });
+      add(max === undefined ? 1 : max - min, {
+        accepts: token,
+        times: max === undefined ? "many" : "optional",
+      });
+    }
+  }
+  return steps;
 }
 
 function canMeet(left: Step["accepts"], right: Step["accepts"], ignoreCase: boolean): boolean {
@@ -126,6 +134,18 @@ function trimCommonEnds(left: readonly Token[], right: readonly Token[]): [Token
   return [left.slice(head, left.length - tail), right.slice(head, right.length - tail)];
 }
 
+/** What the text certainly starts with. */
+function headOf(pieces: readonly Piece[], wildcards: boolean): string {
+  let head = "";
+  for (const piece of pieces) {
+    if (isHole(piece)) break;
+    const end = wildcards ? piece.text.search(/[*?]/) : -1;
+    if (end >= 0) return head + piece.text.slice(0, end);
+    head += piece.text;
+  }
+  return head;
+}
+
 export interface Mode {
   /** In which of the two texts `*` and `?` are wildcards. With both, the question is whether they overlap. */
   readonly wildcards: "neither" | "first" | "both";
@@ -136,6 +156,9 @@ export interface Mode {
 /** True or false if that holds whatever the holes are, and otherwise undefined. */
 export function relate(first: readonly Piece[], second: readonly Piece[], mode: Mode): boolean | undefined {
   const wild = [mode.wildcards !== "neither", mode.wildcards === "both"] as const;
+  // Most texts that differ do so near their start.
+  const [one, other] = [headOf(first, wild[0]), headOf(second, wild[1])];
+  if (!one.startsWith(other) && !other.startsWith(one)) return false;
   const [left, right] = trimCommonEnds(tokenize(first, wild[0]), tokenize(second, wild[1]));
   if (left.length * right.length > limits.matchSteps) return undefined;
   if (alwaysMatches(left, right) || (wild[1] && alwaysMatches(right, left))) return true;

@@ -191,6 +191,11 @@ test("Terraform 0.11 names the only instance without an index, and has list and 
   expect(rules(role("count = 1", service) + lambda('"${aws_iam_role.r.arn}"'))).toEqual(BROKEN);
 });
 
+test("a role is followed through null_data_source", () => {
+  const passing = block('data "null_data_source" "n"', "inputs = { role = aws_iam_role.r.arn }");
+  expect(rules(role("") + passing + lambda("data.null_data_source.n.outputs.role"))).toEqual(BROKEN);
+});
+
 test("OpenTofu's enabled switches a resource off", () => {
   const source = (enabled: boolean) =>
     role("") + lambda("aws_iam_role.r.arn", block("lifecycle", `enabled = ${enabled}`));

@@ -34,11 +34,10 @@ function compact(value: Value): Value {
   if (value.kind === "choice") return mapChoice(value, compact);
   if (value.kind !== "list") return value;
   const seen = new Set<string>();
-  const items = value.items
-    .flatMap(flattened)
-    .filter((item) =>
-      item.kind === "text" ? seen.size < seen.add(identityOf(item)).size : item.kind !== "null",
-    );
+  const isFlat = value.items.every(({ kind }) => kind === "text");
+  const items = (isFlat ? value.items : value.items.flatMap(flattened)).filter((item) =>
+    item.kind === "text" ? seen.size < seen.add(identityOf(item)).size : item.kind !== "null",
+  );
   const [only] = items;
   const isOne = items.length === 1 && value.open === undefined && value.assumes === undefined;
   return isOne && only?.kind === "text" ? only : { ...value, items, set: undefined };
@@ -48,14 +47,15 @@ function compact(value: Value): Value {
 function isFilled(value: Value): Truth {
   if (value.kind === "choice") return some(value.options, isFilled);
   if (value.kind === "text") return value.literal !== "";
-  if (value.kind === "unknown") return true;
+  if (value.kind === "unknown" || (value.kind === "list" && value.items[0]?.kind === "text")) return true;
   return some(elements(value), (item) => (item.kind === "text" ? true : isSet(item)));
 }
 
 function entry(key: string, block: Dict, name: string, convert = (value: Value): Value => value): Entry[] {
   const written = entryOf(block, name);
-  const guard = written === undefined ? false : isFilled(written.value);
-  if (written === undefined || guard === false) return [];
+  if (written === undefined) return [];
+  const guard = isFilled(written.value);
+  if (guard === false) return [];
   const value = optional(guard, compact(convert(written.value)));
   return [{ key: text(key, written.key.span), value, span: written.span }];
 }
@@ -105,6 +105,7 @@ const isEveryone = ({ key, value }: Entry): boolean =>
 
 function principals(key: string, statement: Dict, name: string): Entry[] {
   const blocks = elements(get(statement, name));
+  if (blocks.length === 0) return [];
   const groups = byKey(blocks, "type");
   const entries = groups.map((members) => joined(members, "identifiers"));
   if (entries.length === 0) return [];
@@ -129,6 +130,7 @@ function principals(key: string, statement: Dict, name: string): Entry[] {
 
 function conditions(statement: Dict): Entry[] {
   const blocks = elements(get(statement, "condition"));
+  if (blocks.length === 0) return [];
   const span = blocks[0]?.value.span;
   const tests = byKey(blocks, "test").map((members): Entry => {
     const tested = members.map(({ guard, block }) => ({ guard, value: block }));

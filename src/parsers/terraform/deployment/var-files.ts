@@ -83,7 +83,8 @@ export class VarFiles {
       home.length < repository.length ? [] : (this.#apart.get(home) ?? []),
     );
 
-    const is = (pattern: RegExp, path: string): boolean => pattern.test(posix.relative(folder, path));
+    const is = (pattern: RegExp, path: string): boolean =>
+      pattern.test(path) && pattern.test(posix.relative(folder, path));
     // An empty file still stands for an environment, one that keeps every default.
     const fits = (each: VarFile): boolean =>
       each.body.attributes.size === 0 || namesIn(each).some((name) => variables.has(name));

@@ -83,6 +83,7 @@ const EVALUATED = new Map(
     "data.kubectl_file_documents": { documents: documentsOfContent, manifests },
     kubernetes_namespace: { id: objectName },
     kubernetes_namespace_v1: { id: objectName },
+    "data.null_data_source": { outputs: ({ attributes }) => asMap(get(attributes, "inputs")) },
     terraform_data: { output: ({ attributes }) => get(attributes, "input") },
   }),
 );

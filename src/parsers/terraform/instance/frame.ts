@@ -16,6 +16,15 @@ export interface Namespace extends Omit<Scope, "locate"> {
   admit?(count: number, span: Span): boolean;
 }
 
+/** Every instance and environment shares these, and with them what rules have found out about them. */
+const constants = new WeakMap<Argument, Value>();
+
+function isWrittenOut(expression: Expression): boolean {
+  if (expression.kind === "tuple") return expression.items.every(isWrittenOut);
+  if (expression.kind === "template") return expression.parts.every(({ kind }) => kind === "text");
+  return expression.kind === "literal";
+}
+
 /** A place where expressions are evaluated: a file of a module instance, inside the blocks that bind `each` and the like. */
 export class Frame implements Scope {
   readonly #namespace: Namespace;
@@ -82,7 +91,12 @@ export class Frame implements Scope {
   }
 
   evaluate(argument: Argument): Value {
-    return restricted(evaluate(argument.value, this.of(argument)), this.guard);
+    const isOwn = this.#namespace.origin === undefined;
+    const known = isOwn ? constants.get(argument) : undefined;
+    if (known !== undefined) return known;
+    const value = evaluate(argument.value, this.of(argument));
+    if (isOwn && isWrittenOut(argument.value)) constants.set(argument, value);
+    return restricted(value, this.guard);
   }
 
   /** A block's argument, if it is written. */

@@ -55,7 +55,12 @@ function applySetting(values: Value, { guard, name, value }: Setting): Value {
 function documentsOf(layer: Single, problems: Problem[]): readonly Value[] | undefined {
   if (layer.kind !== "text") return layer.kind === "dict" ? [layer] : undefined;
   const parsed = parseWithPlaceholders(layer);
-  const isAsWritten = layer.literal !== undefined && layer.assumes === undefined && layer.sensitive !== true;
+  // Reading `literal` would write out an encoded value, which has no problems.
+  const isAsWritten =
+    parsed.problems.length > 0 &&
+    layer.literal !== undefined &&
+    layer.assumes === undefined &&
+    layer.sensitive !== true;
   if (isAsWritten && !/[{$%]\{|\{%/.test(outline(layer)) && mayNameRole(layer))
     problems.push(...parsed.problems);
   const isRead =
