@@ -52,7 +52,14 @@ function tell(change: Change, same: readonly Change[], isWhole: boolean): Told {
 /** `isWhole` leaves nothing out. */
 export function told(changes: readonly Change[], isWhole = false): Told[] {
   const groups = groupBy(changes, ({ kind, message, permissions, assumes, needs, location }) =>
-    JSON.stringify([kind, message, permissions.map(({ summary }) => summary), assumes, needs, location]),
+    JSON.stringify([
+      kind,
+      message,
+      permissions.map(({ summary }) => summary),
+      assumes,
+      needs,
+      location?.file,
+    ]),
   );
   return [...groups.values()].flatMap((same) => same.slice(0, 1).map((first) => tell(first, same, isWhole)));
 }

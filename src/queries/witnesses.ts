@@ -37,13 +37,14 @@ export function mayOverlap(first: Text, second: Text): boolean {
 const fitting = new WeakMap<Text, Map<string, boolean>>();
 
 /** Whether a pattern may cover something that the action works on. */
-export function fits({ resourceTypes }: Action, pattern: Text): boolean {
+export function fits({ service, resourceTypes }: Action, pattern: Text): boolean {
   if (pattern.literal === "*" || !outline(pattern).startsWith("arn:")) return true;
   const known = fitting.get(pattern) ?? new Map<string, boolean>();
   fitting.set(pattern, known);
   const arn = parseArn(pattern);
   // A pattern such as `arn:aws:ec2:*:*:*` is commonly taken to cover the actions that have no resource.
-  if (resourceTypes.length === 0) return arn === undefined || arn.resource.literal === "*";
+  if (resourceTypes.length === 0)
+    return arn === undefined || (arn.resource.literal === "*" && matches(arn.service, service) !== false);
   return resourceTypes.some((type) => {
     // No bucket's name holds a slash, though the wildcard that stands for it would match one.
     if (type.name === "bucket" && arn?.service.literal === "s3" && outline(arn.resource).includes("/"))

@@ -5,7 +5,7 @@ import { told } from "../../src/queries/change-words.ts";
 import { accessDiff } from "../../src/queries/diff/index.ts";
 import { loadFiles } from "../support/index.ts";
 import type { Files } from "../support/index.ts";
-import { allow, deny, stack, user } from "../support/stacks.ts";
+import { allow, deny, role, stack, user } from "../support/stacks.ts";
 import { edited, SHOP } from "./shop.ts";
 
 function changes(before: Files, after: Files) {
@@ -70,6 +70,45 @@ test("compares what is allowed, not what is written", () => {
   ]);
 });
 
+test("a wildcard is told as one, with what it leaves out", () => {
+  const allBut = { Effect: "Allow", NotAction: ["iam:*", "s3:DeleteBucket"], Resource: "*" };
+  expect(between([], [allBut])).toEqual([
+    "+ user app gains every action but iam:* and s3:DeleteBucket, on any resource",
+  ]);
+  expect(between([allow("s3:GetObject")], [allow("*")])).toEqual([
+    "+ user app gains every action on any resource",
+  ]);
+  expect(between([allBut], [allow("*"), deny("iam:*")])).toEqual([
+    "+ user app gains s3:DeleteBucket on any resource",
+  ]);
+  expect(between([], [allow("*", ["arn:aws:s3:::a", "arn:aws:s3:::a/*"])])).toEqual([
+    "+ user app gains s3:* on arn:aws:s3:::a and arn:aws:s3:::a/*",
+  ]);
+});
+
+test("a generated name is known by its address, or else by what its owner holds", () => {
+  const unnamed = (id: string, action: string) => ({
+    "stack.json": JSON.stringify({ Resources: { [id]: user([allow(action)]) } }),
+  });
+  expect(changes(unnamed("One", "s3:GetObject"), unnamed("Two", "s3:GetObject"))).toEqual([]);
+  expect(changes(unnamed("One", "s3:GetObject"), unnamed("One", "s3:PutObject"))).toEqual([
+    "+ user One gains s3:PutObject on any resource",
+    "- user One loses s3:GetObject on any resource",
+  ]);
+});
+
+test("a resource's denial that is lifted is told once", () => {
+  const after = edited(SHOP, [
+    'Effect = "Deny", Action = "s3:*", Resource = "arn:aws:s3:::shop-assets/*"',
+    'Effect = "Deny", Action = "s3:*", Resource = "arn:aws:s3:::shop-assets/keys/*"',
+  ]);
+  expect(changes(SHOP, after)).toEqual([
+    expect.stringMatching(
+      /^\+ everyone is no longer denied s3:\* on arn:aws:s3:::shop-assets\/\*, other than/,
+    ),
+  ]);
+});
+
 test("conditions count, value by value", () => {
   const from = (...vpcs: string[]) => [
     allow("s3:GetObject", "*", { StringEquals: { "aws:SourceVpc": vpcs } }),
@@ -118,6 +157,14 @@ test("tells of service accounts, outside accounts and resource policies", () => 
   ).toEqual([
     "+ account 444455556666 can now assume role publish without conditions; before, only when sts:ExternalId StringEquals ‹sensitive›",
   ]);
+});
+
+test("a caller whom a role comes to name is told even if the accounts are unknown", () => {
+  const caller = { "caller/stack.json": stack({ ci: user() })["stack.json"] };
+  const trusting = (AWS: string) => ({ ...caller, ...stack({ deploy: role({ AWS }) }) });
+  expect(changes(trusting("444455556666"), trusting("arn:aws:iam::111122223333:user/ci"))).toContainEqual(
+    expect.stringMatching(/^\+ user ci (?:can|may) now assume role deploy/),
+  );
 });
 
 test("tells of cluster administrators, and of policies that cannot be read", () => {

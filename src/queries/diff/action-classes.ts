@@ -7,6 +7,7 @@ import { show } from "../../value/text.ts";
 import type { Text } from "../../value/value.ts";
 import { matchesWildcard } from "../../value/wildcard.ts";
 import { fits } from "../witnesses.ts";
+import { unique } from "../wording.ts";
 
 const unlisted = new Map<string, Action>();
 
@@ -27,20 +28,59 @@ function actionsIn(pattern: Text): readonly Action[] {
   return [action];
 }
 
+/** Stands for the actions of every service that no statement mentions, which spares reading the whole catalogue. */
+export const OTHER_SERVICES: Action = {
+  name: "*:*",
+  service: "*",
+  accessLevels: ["Write"],
+  resourceTypes: [],
+  conditionKeys: [],
+};
+
+const isEveryAction = ({ literal }: Text): boolean => literal === "*" || literal === "*:*";
+
+/** What `*` is expanded to among these statements. */
+export type Universe = () => readonly Action[];
+
+export function universeOf(statements: readonly Statement[]): Universe {
+  let found: Action[] | undefined;
+  const mentioned = ({ actions, resources }: Statement): string[] => [
+    ...actions.flatMap(({ items }) =>
+      items
+        .filter(({ value }) => !isEveryAction(value))
+        .flatMap(({ value }) => actionsIn(value).map(({ service }) => service)),
+    ),
+    ...resources.flatMap(({ items }) =>
+      items.flatMap(({ value }) => /^arn:[^:]*:([\w-]+):/.exec(value.literal ?? "")?.[1] ?? []),
+    ),
+  ];
+  // STS's actions work on IAM's ARNs.
+  return () =>
+    (found ??= [
+      OTHER_SERVICES,
+      ...unique(["sts", ...statements.flatMap(mentioned)].map((service) => service.toLowerCase()))
+        .filter((service) => serviceNames().includes(service))
+        .flatMap((service) => actionsMatching(`${service}:*`)),
+    ]);
+}
+
 const coverage = new WeakMap<Statement["actions"], ReadonlySet<Action>>();
 
-export function covered({ actions }: Statement): ReadonlySet<Action> {
+export function covered({ actions }: Statement, universe: Universe): ReadonlySet<Action> {
   const found =
     coverage.get(actions) ??
     new Set(
       actions.flatMap(({ negated, items }) => {
         const named = new Set(
-          items.filter(({ guard }) => !negated || guard === true).flatMap(({ value }) => actionsIn(value)),
+          items
+            .filter(({ guard }) => !negated || guard === true)
+            .flatMap(({ value }) => (isEveryAction(value) ? universe() : actionsIn(value))),
         );
-        return negated ? actionsMatching("*").filter((action) => !named.has(action)) : [...named];
+        return negated ? universe().filter((action) => !named.has(action)) : [...named];
       }),
     );
-  coverage.set(actions, found);
+  if (actions.every(({ negated, items }) => !negated && !items.some(({ value }) => isEveryAction(value))))
+    coverage.set(actions, found);
   return found;
 }
 
@@ -48,6 +88,7 @@ export function covered({ actions }: Statement): ReadonlySet<Action> {
 export function classesOf(
   actions: Iterable<Action>,
   statements: readonly Statement[],
+  universe: Universe,
 ): [Action[], Set<Statement>][] {
   const signatures = new Map<Action, string>([...actions].map((action) => [action, ""]));
   const strays = [...signatures.keys()].filter(({ accessLevels }) => accessLevels.length === 0);
@@ -58,7 +99,7 @@ export function classesOf(
       const signature = signatures.get(action);
       if (signature !== undefined) signatures.set(action, `${signature}${how}`);
     };
-    const own = covered(statement);
+    const own = covered(statement, universe);
     for (const action of own.size < signatures.size
       ? own
       : [...signatures.keys()].filter((each) => own.has(each)))
@@ -70,7 +111,9 @@ export function classesOf(
       if (isListed !== statement.actions.some(({ negated }) => negated)) mark(action, ` ${index},`);
     }
     for (const [place, { guard, value }] of items.entries())
-      if (guard !== true) for (const action of actionsIn(value)) mark(action, `?${index}.${place}`);
+      if (guard !== true)
+        for (const action of isEveryAction(value) ? universe() : actionsIn(value))
+          mark(action, `?${index}.${place}`);
     marks.push([statement, ` ${index},`]);
   }
   const classes = new Map<string, Action[]>();
@@ -84,17 +127,33 @@ export function classesOf(
 /** Up to this many names say more than a wildcard. */
 export const NAMED_UP_TO = 4;
 
-export function abbreviated(actions: readonly Action[], resource: Text): string[] {
-  const services = [...groupBy(actions, ({ service }) => service)].map(([service, own]) => {
-    const listed = own.filter(({ accessLevels }) => accessLevels.length > 0).length;
-    const isWhole =
-      listed > 0 &&
-      listed === actionsMatching(`${service}:*`).filter((action) => fits(action, resource)).length;
-    return {
-      isWhole,
-      names: isWhole && listed > NAMED_UP_TO ? [`${service}:*`] : own.map(({ name }) => name),
-    };
-  });
-  const isAll = services.filter(({ isWhole }) => isWhole).length === serviceNames().length;
-  return isAll ? ["*"] : services.flatMap(({ names }) => names).toSorted();
+function byService(actions: readonly Action[], resource: Text): string[] {
+  return [...groupBy(actions, ({ service }) => service)]
+    .flatMap(([service, own]) => {
+      const listed = own.filter(({ accessLevels }) => accessLevels.length > 0).length;
+      const isWhole =
+        listed > NAMED_UP_TO &&
+        listed === actionsMatching(`${service}:*`).filter((action) => fits(action, resource)).length;
+      return isWhole ? [`${service}:*`] : own.map(({ name }) => name);
+    })
+    .toSorted();
+}
+
+export interface Abbreviation {
+  /** Their names, with `s3:*` for all of a service's that work on the resource, or only `*`. */
+  readonly patterns: readonly string[];
+  /** What `*` leaves out. */
+  readonly exceptActions: readonly string[];
+}
+
+export function abbreviated(actions: readonly Action[], resource: Text, universe: Universe): Abbreviation {
+  const own = new Set(actions);
+  if (!own.has(OTHER_SERVICES)) return { patterns: byService(actions, resource), exceptActions: [] };
+  return {
+    patterns: ["*"],
+    exceptActions: byService(
+      universe().filter((action) => !own.has(action) && fits(action, resource)),
+      resource,
+    ),
+  };
 }

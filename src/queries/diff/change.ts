@@ -88,7 +88,7 @@ export interface Difference {
 /** Becoming an administrator is one fact, whatever few things were allowed already. */
 function plainExcess(more: readonly Holdings[], less: readonly Holdings[]): Excess[] {
   const found = excessOf(more, less);
-  if (!found.some(isNearlyEverything)) return found;
+  if (!found.some((each) => isNearlyEverything(each) && each.exceptActions.length > 0)) return found;
   const whole = more
     .map((each) => excessOf([each], []))
     .find((each) => each.length === 1 && each.every(isNearlyEverything));

@@ -15,16 +15,16 @@ import { hole } from "../../value/value.ts";
 import type { Text } from "../../value/value.ts";
 import { contains, EVERYTHING, fits, narrowed } from "../witnesses.ts";
 import { describeCondition, unique } from "../wording.ts";
-import { abbreviated, classesOf, covered } from "./action-classes.ts";
+import { abbreviated, classesOf, covered, universeOf } from "./action-classes.ts";
+import type { Abbreviation } from "./action-classes.ts";
 import type { Holdings } from "./holdings.ts";
 import { policyOf } from "./portable.ts";
 import type { PortableStatement } from "./portable.ts";
 
 /** Some actions, on each of some resources. */
-export interface Excess {
+export interface Excess extends Abbreviation {
   readonly actions: readonly Action[];
-  /** Their names, with `s3:*` for all of a service's that work on the resources. */
-  readonly patterns: readonly string[];
+
   readonly resources: readonly string[];
   /** The parts of those resources on which nothing differs. */
   readonly except: readonly string[];
@@ -127,15 +127,17 @@ export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): 
   const both = [...more, ...less];
   const statements = unique(both.flatMap(everyStatement));
   const context = anyRequest(statements);
+  const universe = universeOf(statements);
   const boundaries = both.flatMap(({ boundary = [] }) => boundary);
   const keysOf = (side: readonly Holdings[]): Set<string> =>
     new Set(side.flatMap(everyStatement).map(({ key }) => key));
   const [ours, theirs] = [keysOf(more), keysOf(less)];
-  const groups = new Map<string, Omit<Excess, "patterns"> & { actions: Action[]; on: Text }>();
+  const groups = new Map<string, Omit<Excess, keyof Abbreviation> & { actions: Action[]; on: Text }>();
 
   for (const [members, relevant] of classesOf(
-    new Set(candidates.flatMap((each) => [...covered(each)])),
+    new Set(candidates.flatMap((each) => [...covered(each, universe)])),
     statements,
+    universe,
   )) {
     const part = (from: readonly Statement[]): { guard: true; value: ReturnType<typeof policyOf> }[] => [
       { guard: true, value: policyOf(from.filter((each) => relevant.has(each))) },
@@ -211,7 +213,7 @@ export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): 
     }
   }
   return byActions(
-    [...groups.values()].map(({ on, ...rest }) => ({ ...rest, patterns: abbreviated(rest.actions, on) })),
+    [...groups.values()].map(({ on, ...rest }) => ({ ...rest, ...abbreviated(rest.actions, on, universe) })),
   );
 }
 
@@ -221,6 +223,7 @@ function byActions(found: readonly Excess[]): Excess[] {
   for (const each of found) {
     const key = JSON.stringify([
       each.patterns,
+      each.exceptActions,
       each.conditions,
       each.otherConditions,
       each.assumes,

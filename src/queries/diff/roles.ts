@@ -2,8 +2,10 @@
 import type { Identity } from "../../graph/facts/iam.ts";
 import { describeIdentity } from "../../graph/names.ts";
 import { allowedAt, hopsFrom } from "../../graph/reach.ts";
+import type { Hop } from "../../graph/reach.ts";
 import type { Site } from "../../source/site.ts";
 import { texts } from "../../value/access.ts";
+import { isLikely } from "../../value/decide.ts";
 import type { Decision } from "../../value/decide.ts";
 import { append } from "../../value/group.ts";
 import type { Span } from "../../value/span.ts";
@@ -60,6 +62,16 @@ function callerKey({ kind, outsider }: Actor, { relationship }: Admission): stri
   return `given ${principals[0]} ${name.includes(relationship?.fact.site.address ?? "") ? "" : name}`;
 }
 
+/** That an unknown account might be the right one, or that a role may admit anyone, is true of nearly every pair. */
+function isWorthTelling({ answer, needs, access }: Hop): boolean {
+  const allowing = access.bearings.filter(({ allows }) => allows !== false);
+  if (answer === "yes" || allowing.some(({ match }) => isLikely(match?.named ?? false))) return true;
+  return (
+    allowing.some(({ layer }) => layer === "identity") &&
+    needs.every((need) => need.startsWith("the request's"))
+  );
+}
+
 export function edgesOf(side: Side, { pairs, changed }: Sides): Edges {
   const { graph } = side;
   const numbers = new Map<Pair<Identity> | undefined, number>(pairs.map((pair, index) => [pair, index]));
@@ -83,8 +95,7 @@ export function edgesOf(side: Side, { pairs, changed }: Sides): Edges {
     const isWanted = (role: Identity): boolean =>
       side.pairs.has(role) && (hasChanged.has(from) || hasChanged.has(role));
     for (const hop of hopsFrom(graph, from, "possible", isWanted)) {
-      // That an unknown account might be the right one is true of nearly every pair.
-      if (hop.answer === "unknown" && !hop.needs.every((need) => need.startsWith("the request's"))) continue;
+      if (!isWorthTelling(hop)) continue;
       const layer = hasChanged.has(hop.to) ? "resource" : "identity";
       const span = allowedAt(graph, from, hop.access, layer);
       const caller = String(numberOf(from));

@@ -1,5 +1,4 @@
 // Gained or lost permissions in a few words, and how much they matter.
-import { serviceNames } from "../../iam/catalogue.ts";
 import type { Action } from "../../iam/catalogue.ts";
 import { plural } from "../../report/escape.ts";
 import { isSensitive, managesPermissions, worstOf, writes } from "../../rules/policies/analysis/power.ts";
@@ -13,6 +12,7 @@ export interface Permissions {
   readonly summary: string;
   /** All of a service's are given as `s3:*`, and all of AWS's as `*`. */
   readonly actions: readonly string[];
+  readonly exceptActions: readonly string[];
   readonly resources: readonly string[];
   readonly except: readonly string[];
   readonly conditions: readonly string[];
@@ -43,12 +43,12 @@ function riskOfAction(action: Action): number {
   return level === "write" ? RISK.write : level === "unlisted" ? RISK.unknown : RISK.read;
 }
 
-function wordsFor(actions: readonly Action[], patterns: readonly string[], isNearlyAll: boolean): string {
-  if (patterns[0] === "*") return "every action";
+function wordsFor({ actions, patterns, exceptActions }: Excess): string {
+  if (patterns[0] === "*")
+    return exceptActions.length === 0 ? "every action" : `every action but ${series(exceptActions)},`;
   const worst = worstOf(actions);
   if (patterns.length <= NAMED_UP_TO)
     return series(unique([...worst.filter((name) => patterns.includes(name)), ...patterns]), NAMED_UP_TO);
-  if (isNearlyAll) return `nearly every action (${actions.length})`;
   const byLevel = groupBy(actions, levelOf);
   const counts = (["permission-management", "write", "tagging", "read", "unlisted"] as const).flatMap(
     (level) => (byLevel.has(level) ? `${byLevel.get(level)?.length} ${level}` : []),
@@ -61,13 +61,8 @@ function wordsFor(actions: readonly Action[], patterns: readonly string[], isNea
   return `${series(counts, 5)} actions of ${where} (${examples.join(", ")}, …)`;
 }
 
-export function isNearlyEverything({ actions, resources }: Excess): boolean {
-  return (
-    resources.includes("*") &&
-    unique(actions.map(({ service }) => service)).length > serviceNames().length * 0.95 &&
-    actions.filter(writes).length > actions.length / 3
-  );
-}
+export const isNearlyEverything = ({ patterns, resources }: Excess): boolean =>
+  patterns[0] === "*" && resources.includes("*");
 
 export interface Summarised {
   readonly permissions: Permissions;
@@ -77,22 +72,29 @@ export interface Summarised {
 /** `otherwise` introduces the conditions under which the other revision allows the same. */
 export function summarise(excess: Excess, otherwise: string): Summarised {
   const { actions, patterns, resources, except, conditions, otherConditions, assumes, needs } = excess;
-  const isNearlyAll = isNearlyEverything({ ...excess, resources: ["*"] });
   const isEverywhere = resources.includes("*");
   const summary = [
-    `${wordsFor(actions, patterns, isNearlyAll)} on ${isEverywhere ? "any resource" : series(resources, 2)}`,
+    `${wordsFor(excess)} on ${isEverywhere ? "any resource" : series(resources, 2)}`,
     ...(except.length === 0 ? [] : [`other than ${series(except, 2)}`]),
     ...conditions.slice(0, 2),
     ...(conditions.length > 2 ? [`under ${plural(conditions.length - 2, "further condition")}`] : []),
     ...(otherConditions.length === 0 ? [] : [`${otherwise} only ${series(otherConditions, 1, "or")}`]),
     ...(needs.length === 0 ? [] : [`depending on ${series(needs, 2)}`]),
   ].join(", ");
-  const level =
-    isNearlyAll && isEverywhere
-      ? RISK.administrator
-      : actions.reduce((most, action) => Math.max(most, riskOfAction(action)), 0);
+  const level = isNearlyEverything(excess)
+    ? RISK.administrator
+    : actions.reduce((most, action) => Math.max(most, riskOfAction(action)), 0);
   return {
-    permissions: { summary, actions: patterns, resources, except, conditions, assumes, needs },
+    permissions: {
+      summary,
+      actions: patterns,
+      exceptActions: excess.exceptActions,
+      resources,
+      except,
+      conditions,
+      assumes,
+      needs,
+    },
     risk: level + (isEverywhere ? 5 : 0) - (conditions.length + needs.length > 0 ? 5 : 0),
   };
 }
