@@ -105,6 +105,10 @@ describe("is quiet about", () => {
   test.for<[string, Resources]>([
     ["an administrator", { a: app([], ADMIN), boss: lambdaAdmin }],
     ["IAMFullAccess", { a: app([], { ManagedPolicyArns: ["arn:aws:iam::aws:policy/IAMFullAccess"] }) }],
+    [
+      "one hop to a role that is named in any account",
+      { a: app([allow("sts:AssumeRole", "arn:aws:iam::*:role/boss")]), boss: role(OWN_ACCOUNT, [], ADMIN) },
+    ],
     ["a deny", { a: app([allow("iam:PutRolePolicy"), deny("iam:*")]) }],
     [
       "a boundary",

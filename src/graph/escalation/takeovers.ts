@@ -1,8 +1,9 @@
 // Steps by which an actor comes to act as another declared role or user.
-import { buildArn } from "../../iam/arn.ts";
+import { buildArn, parseIamArn } from "../../iam/arn.ts";
 import { contextOf } from "../../iam/context.ts";
 import { serviceRequester } from "../../iam/principals.ts";
 import { areAlternatives } from "../../source/site.ts";
+import { equals } from "../../value/compare.ts";
 import { isLikely, isPossible, isUnlikely } from "../../value/decide.ts";
 import { groupBy } from "../../value/group.ts";
 import { outline, text } from "../../value/text.ts";
@@ -93,6 +94,12 @@ export class Targets {
 
 type Wanted = (target: Identity) => boolean;
 
+/** Whether a pattern spells out the target's name, in whichever account. */
+function spellsOut(pattern: Text | undefined, { name }: Identity): boolean {
+  const written = pattern && parseIamArn(pattern)?.name;
+  return written !== undefined && isLikely(equals(written, name));
+}
+
 /** The targets on which the actor certainly has an IAM action. */
 function* reached(
   actor: Actor,
@@ -108,7 +115,6 @@ function* reached(
   const anyOne = namelessArn(type, identity.site.account);
   if (attempt(actor, action, anyOne, { context }).answer === "no") return;
   for (const pattern of patternsOf(statementsOf(actor, action))) {
-    const isNamed = isExact(pattern);
     const candidates = isExact(pattern)
       ? join(graph, type, pattern, identity.site).flatMap(({ target }) => (index.has(target) ? [target] : []))
       : index.matching(pattern);
@@ -116,7 +122,7 @@ function* reached(
       if (!isWanted(to)) continue;
       const asked = about(to);
       const permit = attempt(actor, action, to.arn, { ...asked, context: { ...asked.context, ...context } });
-      if (isYes(permit)) yield { to, permit, isNamed };
+      if (isYes(permit)) yield { to, permit, isNamed: isExact(pattern) || spellsOut(pattern, to) };
       // A key that the request leaves unknown is as unknown for the next target.
       else if (permit.needs.some((need) => need.startsWith("the request's"))) break;
     }
@@ -180,7 +186,7 @@ export function* takeovers(actor: Actor, targets: Targets, accepts: Wanted = () 
     isPossible(and(to.site.guard, identity.site.guard)) &&
     !isUnlikely(to.site.guard, identity.site.guard);
 
-  for (const { to, access, assumes, isNamed } of hopsFrom(
+  for (const { to, access, assumes, ...hop } of hopsFrom(
     graph,
     identity,
     "certain",
@@ -190,6 +196,8 @@ export function* takeovers(actor: Actor, targets: Targets, accepts: Wanted = () 
     const spans = (["identity", "resource"] as const).map((layer) =>
       allowedAt(graph, identity, access, layer),
     );
+    const isNamed =
+      hop.isNamed || patternsOf(statementsOf(actor, "sts:AssumeRole")).some((each) => spellsOut(each, to));
     const does = `assumes ${describeIdentity(to)}`;
     yield { does, actions: ["sts:AssumeRole"], spans, assumes, to, isNamed, isCustomary: true };
   }
