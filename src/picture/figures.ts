@@ -52,8 +52,8 @@ function captioned({ caller, site }: RelationshipFact): [caption: string, name: 
   const { label } = caller;
   const own = ` ${nameOf(site)}`;
   if (label.endsWith(own)) return [label.slice(0, -own.length), nameOf(site)];
-  const [, kind, name] = /^(?!The |An? )([A-Z]\w+) \(?(.+?)(?:(?<=^\w+ \(.*)\))?$/.exec(label) ?? [];
-  if (kind !== undefined && name !== undefined) return [kind, name];
+  const [, kind, name] = /^(?!The |An? )([A-Z][\w-]+) (.+)$/.exec(label) ?? [];
+  if (kind !== undefined && name !== undefined) return [kind, name.replace(/^\((.*)\)$/, "$1")];
   return [caller.type === "service" ? caller.principals[0] : "caller", label];
 }
 

@@ -91,7 +91,10 @@ export function trustLinks(graph: Graph, stated: ReadonlyMap<Identity, readonly 
         verdict: "trusted",
         message: `${describeIdentity(role)} trusts ${label}`,
         labels: [
-          { span: statement.span, message: `this statement admits it, ${narrowing(statement)}` },
+          {
+            span: statement.span ?? role.site.span,
+            message: `this statement admits it, ${narrowing(statement)}`,
+          },
           { span: role.site.span, message: "the role is declared here" },
         ],
         assumes: assumes.map(({ message }) => message),

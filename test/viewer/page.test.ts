@@ -16,7 +16,12 @@ beforeAll(async () => {
   const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
   if (executablePath === undefined) throw new Error("put chromium on PATH, or its path in CHROMIUM");
-  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+  ];
   browser = await chromium.launch({ executablePath, args });
 });
 
@@ -45,16 +50,25 @@ test("it draws broken parts first, with a legend, and asks for nothing", async (
     "✗Something is broken",
     "✓Everything holds",
   ]);
-  expect(await page.locator(".legend b").allTextContents()).toEqual(["2 broken", "0 undecided", "4 hold", "1 trusted"]);
+  expect(await page.locator(".legend b").allTextContents()).toEqual([
+    "2 broken",
+    "0 undecided",
+    "4 hold",
+    "1 trusted",
+  ]);
   expect(await page.locator(".canvas .arrow").count()).toBe(7);
   expect(events).toEqual([]);
 });
 
 test("no two boxes or signs overlap", async () => {
   const { page } = await open(DEMO);
-  const boxes = await page.locator(".node, .edge").evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
+  const boxes = await page
+    .locator(".node, .edge")
+    .evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
   const overlapping = boxes.filter((a) =>
-    boxes.some((b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom),
+    boxes.some(
+      (b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom,
+    ),
   );
   expect([boxes.length, overlapping]).toEqual([17, []]);
 });
@@ -71,7 +85,7 @@ test("a click on a broken edge shows the reason and both ends, and Escape closes
 
 test("a click on the line of a holding edge shows the statement that admits it", async () => {
   const { page, details } = await open({ "stack.json": stackWithRoles(["worker"]) });
-  const { x, y, height } = (await page.locator("button.edge").boundingBox())!;
+  const { x, y, height } = (await page.getByLabel("holds:").boundingBox())!;
   await page.mouse.click(x - 15, y + height / 2);
   expect(await details()).toMatch(/stack.json:9\s+this statement of the trust policy admits it/);
 });
