@@ -60,10 +60,12 @@ interface IndexFile {
   services: string[];
 }
 
+type ActionRow = [levels: string, resourceTypes: string[], keys: number[]];
+
 interface ServiceFile {
   conditionKeys: Record<string, string>;
   resourceTypes: Record<string, [arnPatterns: string[], keys: number[]]>;
-  actions: Record<string, [levels: string, resourceTypes: string[], keys: number[]]>;
+  actions: Record<string, ActionRow>;
 }
 
 /** A policy's document shard or, when it is deprecated, its successor. */
@@ -78,7 +80,10 @@ interface Service {
 const files = new Map<string, unknown>();
 const services = new Map<string, Service>();
 const expansions = new Map<string, readonly Action[]>();
-let managedPolicies: ReadonlyMap<string, ManagedPolicy> | undefined;
+const managedPolicies = new Map<string, ManagedPolicy>();
+let managedNames: ReadonlyMap<string, string> | undefined;
+let regions: readonly string[] | undefined;
+let globalKeys: readonly ConditionKey[] | undefined;
 
 function read(name: string): unknown {
   if (!files.has(name)) {
@@ -97,22 +102,44 @@ function conditionKeysFrom(types: Record<string, string>): ConditionKey[] {
   }));
 }
 
+/** A run asks about few of a service's actions, so each works out its details when asked. */
+class ListedAction implements Action {
+  readonly name: string;
+  readonly service: string;
+  readonly #file: ServiceFile;
+  readonly #row: ActionRow;
+  #resourceTypes: readonly ResourceType[] | undefined;
+
+  constructor(service: string, name: string, file: ServiceFile, row: ActionRow) {
+    this.name = `${service}:${name}`;
+    this.service = service;
+    this.#file = file;
+    this.#row = row;
+  }
+
+  get accessLevels(): AccessLevel[] {
+    return this.#row[0].split("").map((code) => ACCESS_LEVELS[code as keyof typeof ACCESS_LEVELS]);
+  }
+
+  get resourceTypes(): readonly ResourceType[] {
+    return (this.#resourceTypes ??= this.#row[1].map((name) => ({
+      name,
+      arnPatterns: this.#file.resourceTypes[name]?.[0] ?? [],
+    })));
+  }
+
+  get conditionKeys(): string[] {
+    const [, types, keys] = this.#row;
+    const all = new Set([...keys, ...types.flatMap((type) => this.#file.resourceTypes[type]?.[1] ?? [])]);
+    return Object.keys(this.#file.conditionKeys).filter((_, position) => all.has(position));
+  }
+}
+
 function loadService(service: string): Service {
   const file = read(`services/${service}`) as ServiceFile;
-  const keyNames = Object.keys(file.conditionKeys);
   const actions = new Map<string, Action>();
-  for (const [name, [levels, types, keys]] of Object.entries(file.actions)) {
-    actions.set(name.toLowerCase(), {
-      name: `${service}:${name}`,
-      service,
-      accessLevels: Array.from(levels, (code) => ACCESS_LEVELS[code as keyof typeof ACCESS_LEVELS]),
-      resourceTypes: types.map((type) => ({ name: type, arnPatterns: file.resourceTypes[type]?.[0] ?? [] })),
-      get conditionKeys() {
-        const all = new Set([...keys, ...types.flatMap((type) => file.resourceTypes[type]?.[1] ?? [])]);
-        return keyNames.filter((_, position) => all.has(position));
-      },
-    });
-  }
+  for (const name of Object.keys(file.actions))
+    actions.set(name.toLowerCase(), new ListedAction(service, name, file, file.actions[name] as ActionRow));
   return { actions, conditionKeys: conditionKeysFrom(file.conditionKeys) };
 }
 
@@ -131,7 +158,7 @@ export const serviceNames = (): readonly string[] => index().services;
 
 export const partitionNames = (): readonly string[] => Object.keys(index().partitions);
 
-export const regionNames = (): readonly string[] => Object.values(index().partitions).flat();
+export const regionNames = (): readonly string[] => (regions ??= Object.values(index().partitions).flat());
 
 /** Actions and patterns, in lower case, that AWS's managed policies use and its reference leaves out. */
 export const unlistedActions = (): readonly string[] => read("unlisted-actions") as string[];
@@ -158,16 +185,19 @@ function expand(pattern: string): Action[] {
   const colon = pattern.indexOf(":");
   if (colon < 0) return [];
   const [prefix, name] = [pattern.slice(0, colon), pattern.slice(colon + 1)];
-  return (
-    /[*?]/.test(prefix) ? serviceNames().filter((service) => matchesWildcard(prefix, service)) : [prefix]
-  )
-    .flatMap((service) => [...(findService(service)?.actions ?? [])])
-    .filter(([candidate]) => matchesWildcard(name, candidate))
-    .map(([, action]) => action);
+  const found: Action[] = [];
+  for (const service of /[*?]/.test(prefix)
+    ? serviceNames().filter((each) => matchesWildcard(prefix, each))
+    : [prefix]) {
+    findService(service)?.actions.forEach((action, candidate) => {
+      if (matchesWildcard(name, candidate)) found.push(action);
+    });
+  }
+  return found;
 }
 
 export const globalConditionKeys = (): readonly ConditionKey[] =>
-  conditionKeysFrom(index().globalConditionKeys);
+  (globalKeys ??= conditionKeysFrom(index().globalConditionKeys));
 
 /** The keys that a service's actions take. Some carry another prefix, as `sts` has `saml:aud`. */
 export const serviceConditionKeys = (service: string): readonly ConditionKey[] =>
@@ -180,29 +210,32 @@ export function findConditionKey(name: string): ConditionKey | undefined {
   return globalConditionKeys().find(isIt) ?? serviceConditionKeys(lower.split(":")[0] ?? "").find(isIt);
 }
 
-function managedPolicyIndex(): ReadonlyMap<string, ManagedPolicy> {
-  managedPolicies ??= new Map(
-    Object.entries(read("managed-policies") as ManagedPolicyFile).map(([name, [path, where]]) => [
-      name.toLowerCase(),
-      {
-        name,
-        path,
-        arn: `arn:aws:iam::aws:policy${path}${name}`,
-        deprecated: typeof where === "string",
-        successor: typeof where === "string" ? where : undefined,
-        get document() {
-          if (typeof where === "string") return undefined;
-          return (read(`managed-policies/${where}`) as Record<string, ManagedPolicy["document"]>)[name];
-        },
-      },
-    ]),
-  );
-  return managedPolicies;
+const managedRows = (): ManagedPolicyFile => read("managed-policies") as ManagedPolicyFile;
+
+export const managedPolicyNames = (): readonly string[] => Object.keys(managedRows());
+
+function inItsOwnCase(name: string): string | undefined {
+  if (Object.hasOwn(managedRows(), name)) return name;
+  managedNames ??= new Map(managedPolicyNames().map((each) => [each.toLowerCase(), each]));
+  return managedNames.get(name.toLowerCase());
 }
 
 /** An AWS managed policy by its name alone, in any letter case. */
-export const managedPolicy = (name: string): ManagedPolicy | undefined =>
-  managedPolicyIndex().get(name.toLowerCase());
-
-export const managedPolicyNames = (): readonly string[] =>
-  Array.from(managedPolicyIndex().values(), (policy) => policy.name);
+export function managedPolicy(written: string): ManagedPolicy | undefined {
+  const name = inItsOwnCase(written);
+  if (name === undefined) return undefined;
+  const [path, where] = managedRows()[name] as ManagedPolicyFile[string];
+  const policy = managedPolicies.get(name) ?? {
+    name,
+    path,
+    arn: `arn:aws:iam::aws:policy${path}${name}`,
+    deprecated: typeof where === "string",
+    successor: typeof where === "string" ? where : undefined,
+    get document() {
+      if (typeof where === "string") return undefined;
+      return (read(`managed-policies/${where}`) as Record<string, ManagedPolicy["document"]>)[name];
+    },
+  };
+  managedPolicies.set(name, policy);
+  return policy;
+}

@@ -179,5 +179,7 @@ export function unknownPolicy(needs: string, span?: Span): Policy {
 
 /** The items of the clauses that are not negated: a statement's `Action`, `Resource` or `Principal`. */
 export function listed<T>(from: readonly Clause<T>[]): Guarded<T>[] {
-  return from.flatMap((clause) => (clause.negated ? [] : clause.items));
+  const items: Guarded<T>[] = [];
+  for (const clause of from) if (!clause.negated) for (const item of clause.items) items.push(item);
+  return items;
 }

@@ -71,6 +71,16 @@ export class JsonScan {
     throw new JsonError("a string is never closed", start);
   }
 
+  /** As `#stringEnd`, and much quicker, once the text has been checked. */
+  #checkedStringEnd(start: number): number {
+    const text = this.#text;
+    for (let quote = text.indexOf('"', start + 1); ; quote = text.indexOf('"', quote + 1)) {
+      let before = quote - 1;
+      while (text.charCodeAt(before) === BACKSLASH) before -= 1;
+      if ((quote - before) % 2 === 1) return quote + 1;
+    }
+  }
+
   /** The offset after the string, number, keyword or hole at `start`. */
   scalarEnd(start: number): number {
     const code = this.#text.charCodeAt(start);
@@ -120,6 +130,7 @@ export class JsonScan {
   /** The value at `start`. `index` is the number of containers that open before it. */
   node(start: number, index: number): JsonNode {
     const code = this.#text.charCodeAt(start);
+    if (code === QUOTE) return { start, end: this.#checkedStringEnd(start), index, next: index };
     if (code !== OPEN_LIST && code !== OPEN_DICT)
       return { start, end: this.scalarEnd(start), index, next: index };
     return { start, end: this.#ends[index] ?? start, index, next: this.#nexts[index] ?? index };
@@ -131,7 +142,7 @@ export class JsonScan {
     if (text.charCodeAt(parent.start) !== OPEN_DICT) return undefined;
     let index = parent.index + 1;
     for (let at = this.skipSpace(parent.start + 1); at < parent.end - 1;) {
-      const keyEnd = this.#stringEnd(at);
+      const keyEnd = this.#checkedStringEnd(at);
       const child = this.node(this.skipSpace(this.skipSpace(keyEnd) + 1), index);
       if (keyEnd - at - 2 === key.length && text.startsWith(key, at + 1)) return child;
       index = child.next;

@@ -22,6 +22,7 @@ export interface Remark {
 export interface Progress {
   readonly stage: "finding files" | "reading" | "checking";
   readonly filesRead: number;
+  readonly charactersRead: number;
 }
 
 export interface WorkspaceOptions {
@@ -52,6 +53,7 @@ export class TreeWorkspace implements Workspace {
   readonly #spare = new Map<string, SourceFile>();
   #spareCharacters = 0;
   #filesRead = 0;
+  #charactersRead = 0;
 
   constructor(options: WorkspaceOptions) {
     this.#options = options;
@@ -79,7 +81,7 @@ export class TreeWorkspace implements Workspace {
   }
 
   tick(stage: Progress["stage"]): void {
-    this.#options.onProgress?.({ stage, filesRead: this.#filesRead });
+    this.#options.onProgress?.({ stage, filesRead: this.#filesRead, charactersRead: this.#charactersRead });
   }
 
   exists(path: string): boolean {
@@ -145,6 +147,8 @@ export class TreeWorkspace implements Workspace {
       this.#spare.set(path, file);
       this.#spareCharacters += file.text.length;
       this.#filesRead += 1;
+      this.#charactersRead += file.text.length;
+      this.tick("reading");
       return file;
     } catch (error) {
       this.#refuse(path, causeOf(error));

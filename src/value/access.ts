@@ -39,7 +39,9 @@ function member(value: Single, key: string | number): Value {
 /** The value at a path, through choices and unknowns. What is absent or null is undefined. */
 export function get(value: Value | undefined, ...path: readonly (string | number)[]): Value | undefined {
   let current = value ?? NULL;
-  for (const key of path) current = mapChoice(current, (single) => member(single, key));
+  for (const key of path)
+    current =
+      current.kind === "choice" ? mapChoice(current, (single) => member(single, key)) : member(current, key);
   // A null that rests on a suggestion is kept, since the key may be set after all.
   return current.kind === "null" && current.assumes === undefined ? undefined : current;
 }

@@ -1,9 +1,10 @@
+import { limits } from "./limits.ts";
 import { fromPieces, holesOf, outline, text } from "./text.ts";
 import { and, mergeAssumptions, suggested } from "./truth.ts";
 import type { Truth } from "./truth.ts";
 import { hole, identityOf, isHole } from "./value.ts";
 import type { Piece, Text } from "./value.ts";
-import { relate } from "./wildcard.ts";
+import { matchesWildcard, relate } from "./wildcard.ts";
 import type { Mode } from "./wildcard.ts";
 
 export interface Comparison {
@@ -88,6 +89,12 @@ export function equals(
 export function matches(pattern: Text | string, subject: Text | string, options: Comparison = {}): Truth {
   const literal = provenLiteral(pattern);
   if (literal !== undefined && !/[*?]/.test(literal)) return equals(pattern, subject, options);
+  const known = provenLiteral(subject);
+  if (literal !== undefined && known !== undefined && literal.length * known.length <= limits.matchSteps) {
+    return options.ignoreCase === true
+      ? matchesWildcard(literal.toLowerCase(), known.toLowerCase())
+      : matchesWildcard(literal, known);
+  }
   return compare(toText(pattern), toText(subject), {
     wildcards: "first",
     ignoreCase: options.ignoreCase === true,

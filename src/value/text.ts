@@ -37,9 +37,9 @@ export function concat(parts: readonly Part[], span?: Span): Text {
 
 /** A tag for template literals: template`role/${name}`. */
 export function template(strings: TemplateStringsArray, ...parts: readonly Part[]): Text {
-  return concat(
-    strings.flatMap((literal, index) => [literal, parts[index] ?? ""]).filter((part) => part !== ""),
-  );
+  const written: Part[] = [];
+  for (const [index, literal] of strings.entries()) written.push(literal, parts[index] ?? "");
+  return concat(written.filter((part) => part !== ""));
 }
 
 export function sliceLiteral(piece: Literal, start: number, end = piece.text.length): Literal {

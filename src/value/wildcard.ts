@@ -161,6 +161,10 @@ export function relate(first: readonly Piece[], second: readonly Piece[], mode: 
   if (!one.startsWith(other) && !other.startsWith(one)) return false;
   const [left, right] = trimCommonEnds(tokenize(first, wild[0]), tokenize(second, wild[1]));
   if (left.length * right.length > limits.matchSteps) return undefined;
+  // Past their common ends, two written characters differ.
+  const clashAt = (end: number): boolean =>
+    typeof left.at(end) === "string" && typeof right.at(end) === "string";
+  if (clashAt(0) || clashAt(-1)) return false;
   if (alwaysMatches(left, right) || (wild[1] && alwaysMatches(right, left))) return true;
   const hasHoles = [left, right].some((tokens) => tokens.some((token) => typeof token === "object"));
   if (!hasHoles && !wild[1]) return false;
@@ -174,5 +178,7 @@ export function matchesWildcard(pattern: string, subject: string): boolean {
   const head = pattern.search(/[*?]/);
   if (!subject.startsWith(pattern.slice(0, head))) return false;
   if (head === pattern.length - 1 && pattern.endsWith("*")) return true;
+  const tail = Math.max(pattern.lastIndexOf("*"), pattern.lastIndexOf("?")) + 1;
+  if (!subject.endsWith(pattern.slice(tail))) return false;
   return alwaysMatches(tokenize([{ text: pattern }], true), tokenize([{ text: subject }], false));
 }

@@ -90,7 +90,9 @@ function declaration({ site }: PolicyFact, span: Span | undefined): Label[] {
 
 /** At most one report: the gravest flaw, with the others as labels. */
 export function reportOf(graph: Graph, where: PolicyInUse | StatementInUse, flaws: Iterable<Flaw>): Report[] {
-  const [flaw, ...others] = standing(where, flaws);
+  const found = [...flaws];
+  if (found.length === 0) return [];
+  const [flaw, ...others] = standing(where, found);
   if (flaw === undefined) return [];
   const statement = "statement" in where ? where.statement : undefined;
   const around = statement?.span ?? where.fact.policy.span;

@@ -10,6 +10,8 @@ export type Diagnosis = Omit<Flaw, "span" | "guard">;
 
 /** An outline that is safe to quote, since secrets count as holes. With `provenOnly`, so do suggestions. */
 export function visible(value: Text, provenOnly = false): string {
+  if (value.literal !== undefined && value.sensitive !== true && value.assumes === undefined)
+    return value.literal;
   return value.pieces
     .map((piece) => {
       if (isHole(piece)) return piece.shape?.spellings?.[0] ?? HOLE_MARK;
@@ -40,13 +42,15 @@ export function inspect(
   items: readonly Guarded<Text>[],
   diagnose: (written: string, value: Text) => Diagnosis | undefined,
 ): Flaw[] {
-  return items.flatMap(({ guard, value }) => {
+  const flaws: Flaw[] = [];
+  for (const { guard, value } of items) {
     const proven = diagnose(visible(value, true), value);
     const likely = canSuggest(value) && proven === undefined ? diagnose(visible(value), value) : undefined;
     const diagnosis =
       proven ?? (likely && { ...likely, when: and(likely.when ?? true, suggested(value.assumes)) });
-    return diagnosis === undefined ? [] : [{ ...diagnosis, span: value.span, guard }];
-  });
+    if (diagnosis !== undefined) flaws.push({ ...diagnosis, span: value.span, guard });
+  }
+  return flaws;
 }
 
 /** `inspect` for a question. False means only that the text is not seen to match. */
