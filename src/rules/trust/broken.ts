@@ -6,6 +6,7 @@ import type { Failure, Relationship } from "../../graph/relationships.ts";
 import { isUnlikely } from "../../value/decide.ts";
 import { groupBy } from "../../value/group.ts";
 import type { Label, Report } from "../rule.ts";
+import { subjectDifferences } from "./differences.ts";
 import { explain } from "./explain.ts";
 
 type Kind = "session action" | "caller's side" | "service" | "service account" | "other caller";
@@ -62,6 +63,7 @@ export function* brokenOfKind(graph: Graph, kind: Kind): Iterable<Report> {
       at: { span: placeOf(fact), message: here },
       related: [
         there,
+        ...subjectDifferences(failure, [there.span, placeOf(fact)]),
         ...others.map((other) => ({
           span: placeOf(other.fact),
           message: `${other.fact.caller.label} fails too`,

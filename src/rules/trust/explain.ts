@@ -213,10 +213,11 @@ export function explain(fact: RelationshipFact, failure: Failure): Explanation {
       };
     case "action": {
       const { actions, span } = reason.statement;
+      const [first, ...others] = listed(actions);
       return {
         here: failure.isSessionAction ? `the call also needs ${action}` : `${here}, through ${action}`,
         there: {
-          span: actions[0]?.span ?? span,
+          span: (others.length === 0 ? first?.value.span : undefined) ?? actions[0]?.span ?? span,
           message: `the trust policy allows only ${enumerate(listed(actions))}`,
         },
         help: `add ${action} to the statement's actions`,
