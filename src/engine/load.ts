@@ -4,6 +4,7 @@ import { parsers } from "../parsers/index.ts";
 import type { Resource } from "../parsers/resource.ts";
 import { platforms } from "../platforms/index.ts";
 import type { Reader, Surroundings } from "../platforms/platform.ts";
+import { TAKES_SHORTCUTS } from "../source/shortcuts.ts";
 import type { Deployment } from "../source/site.ts";
 import type { Workspace } from "../source/workspace.ts";
 import { append, groupBy } from "../value/group.ts";
@@ -44,7 +45,8 @@ export function load(workspace: Workspace): Loaded {
   const resources: Resource[] = [];
   for (const [language, parse] of Object.entries(parsers)) {
     try {
-      for (const resource of parse(workspace, (type) => readers.has(type))) resources.push(resource);
+      for (const resource of parse(workspace, (type) => readers.has(type) || !TAKES_SHORTCUTS))
+        resources.push(resource);
     } catch (error) {
       failures.push(`reading ${language} failed: ${messageOf(error)}`);
     }

@@ -1,3 +1,4 @@
+import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import type { SourceFile } from "../../value/span.ts";
 import { POLICY_FILE } from "../resource.ts";
@@ -20,6 +21,7 @@ function sortFiles(workspace: Workspace): Sorted {
     else if (looksLikePolicy(file)) sorted.policies.push(file);
     else if (looksLikeTemplate(file)) sorted.templates.push(file);
     else if (looksLikeParameters(file)) sorted.parameters.push(file);
+    else if (!TAKES_SHORTCUTS) sorted.templates.push(file);
   }
   return sorted;
 }
@@ -31,7 +33,8 @@ export function parseCloudFormation(workspace: Workspace, wanted: Wanted): Resou
     files.templates.length === 0 ? [] : files.parameters.flatMap((file) => readParameterFile(file) ?? []);
   const relevant = files.templates.flatMap((file) => {
     // A parameter file goes to the template that it fits, even one that holds nothing else of interest.
-    if (mayMatter(file, wanted) || parameters.some((each) => mayBeFor(each, file))) return templates.in(file);
+    if (!TAKES_SHORTCUTS || mayMatter(file, wanted) || parameters.some((each) => mayBeFor(each, file)))
+      return templates.in(file);
     workspace.used(file);
     return [];
   });

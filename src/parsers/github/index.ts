@@ -1,5 +1,6 @@
 import { unknownAccount, unknownRegion } from "../../iam/arn.ts";
 import { fileText } from "../../source/flat-text.ts";
+import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Deployment } from "../../source/site.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { parseYaml } from "../../source/yaml.ts";
@@ -115,7 +116,7 @@ function jobsOf(
 export const parseWorkflows: Parser = (workspace) =>
   workspace.files.flatMap((path) => {
     const file = WORKFLOW.test(path) ? workspace.read(path) : undefined;
-    if (file === undefined || !/configure-aws-credentials/i.test(file.text)) return [];
+    if (file === undefined || (TAKES_SHORTCUTS && !/configure-aws-credentials/i.test(file.text))) return [];
     workspace.used(file);
     const { documents, problems } = parseYaml(fileText(file), { placeholders: "tokens" });
     for (const { span, message } of problems) workspace.fail(span ?? { file, start: 0, end: 0 }, message);

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { get, record } from "../../value/access.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
@@ -42,7 +43,7 @@ export function isChartTemplate(workspace: Workspace, path: string): boolean {
 
 /** A YAML file that is no manifest and annotates something with a role. Beside a chart, it lies over the chart's own. */
 export function valuesFile(workspace: Workspace, file: SourceFile): Manifest[] {
-  if (!ROLE_KEY.test(file.text) || OTHER_LANGUAGE.test(file.text)) return [];
+  if ((TAKES_SHORTCUTS && !ROLE_KEY.test(file.text)) || OTHER_LANGUAGE.test(file.text)) return [];
   workspace.used(file);
   const span: Span = { file, start: 0, end: file.text.trimEnd().length };
   const folder = posix.dirname(file.path);

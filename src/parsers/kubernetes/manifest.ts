@@ -1,3 +1,4 @@
+import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { asText, elements, get, stringAt } from "../../value/access.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
@@ -111,7 +112,8 @@ function readManifest(workspace: Workspace, span: Span, wanted: Wanted): Manifes
   const apiVersion = API_VERSION.exec(written)?.[1];
   const body = once(() => readDocument(workspace, span));
   if (kind === undefined || apiVersion === undefined || kind.endsWith("List")) {
-    const found = mayBeObject(written) && mentionsWanted(written, wanted) ? manifestsIn(body(), span) : [];
+    const mayMatter = !TAKES_SHORTCUTS || (mayBeObject(written) && mentionsWanted(written, wanted));
+    const found = mayMatter ? manifestsIn(body(), span) : [];
     if (found.length > 0 || kind === "List") workspace.used(span.file);
     return found;
   }
@@ -120,12 +122,12 @@ function readManifest(workspace: Workspace, span: Span, wanted: Wanted): Manifes
   // A suppression comment stands above the first key, so the span starts there.
   const start = span.start + Math.max(written.search(/^[\w"']/m), 0);
   const end = span.start + written.trimEnd().length;
-  const name = plainName(written, span) ?? nameIn(body());
+  const name = (TAKES_SHORTCUTS ? plainName(written, span) : undefined) ?? nameIn(body());
   return [{ apiVersion, kind, ...name, span: { file: span.file, start, end }, body, earlier: [] }];
 }
 
 /** A file's objects. Those of unwanted types are never parsed, though a list may bring some along. */
 export function readManifests(workspace: Workspace, file: SourceFile, wanted: Wanted): Manifest[] {
-  if (!file.text.includes("apiVersion")) return [];
+  if (TAKES_SHORTCUTS && !file.text.includes("apiVersion")) return [];
   return documentSpans(file).flatMap((span) => readManifest(workspace, span, wanted));
 }

@@ -1,4 +1,5 @@
 import { DNS_NAME_SHAPE, unknownAccount, unknownRegion } from "../../iam/arn.ts";
+import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Deployment } from "../../source/site.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import type { Span } from "../../value/span.ts";
@@ -51,7 +52,7 @@ export function toResources(
       get attributes(): Value {
         return attributes();
       },
-      mayMention: (pattern) => !isAsWritten || pattern.test(textAt(span)),
+      mayMention: (pattern) => !TAKES_SHORTCUTS || !isAsWritten || pattern.test(textAt(span)),
     };
   });
 }

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { Json } from "../../source/json-cursor.ts";
 import { JsonError } from "../../source/json-scan.ts";
 import { STDIN_NAME } from "../../source/scope.ts";
+import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import type { SourceFile } from "../../value/span.ts";
 import { readSnapshot } from "./snapshot.ts";
@@ -60,7 +61,11 @@ function parse(workspace: Workspace, file: SourceFile, name: string): Snapshot |
   const isMeant =
     isState ||
     (opening !== null && (name.endsWith(".json") || name === STDIN_NAME || /^\s*\{/.test(file.text)));
-  if (!isMeant && !/"(?:planned_values|resource_changes|lineage|format_version)"/.test(file.text))
+  if (
+    TAKES_SHORTCUTS &&
+    !isMeant &&
+    !/"(?:planned_values|resource_changes|lineage|format_version)"/.test(file.text)
+  )
     return undefined;
 
   let document: Json;

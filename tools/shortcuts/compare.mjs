@@ -1,0 +1,63 @@
+// Lints each folder with and without the shortcuts that spare parsing, and prints the findings that differ:
+// node shortcuts/compare.mjs FOLDER…
+import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import { build } from "esbuild";
+
+const folders = process.argv.slice(2);
+if (folders.length === 0) throw new Error("usage: compare.mjs FOLDER…");
+const scratch = mkdtempSync(join(tmpdir(), "iam-lint-shortcuts-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
+const source = join(import.meta.dirname, "../../src");
+
+async function linter(takesShortcuts) {
+  const outfile = join(scratch, `${takesShortcuts}.cjs`);
+  const contents = `export const TAKES_SHORTCUTS = ${takesShortcuts};`;
+  const setup = (bundler) => bundler.onLoad({ filter: /source[\\/]shortcuts\.ts$/ }, () => ({ contents }));
+  await build({
+    entryPoints: [join(source, "index.ts")],
+    define: { "import.meta.dirname": JSON.stringify(source) },
+    plugins: [{ name: "shortcuts", setup }],
+    external: ["@aws-sdk/*"],
+    bundle: true,
+    platform: "node",
+    outfile,
+    logLevel: "error",
+  });
+  return createRequire(import.meta.url)(outfile).lint;
+}
+
+const linters = [await linter(true), await linter(false)];
+
+function lacking(findings, others) {
+  const known = new Set(others.map((finding) => JSON.stringify(finding)));
+  return findings.filter((finding) => !known.has(JSON.stringify(finding)));
+}
+
+function compare(folder) {
+  const [quick, full] = linters.map((lint) => lint({ cwd: folder }));
+  const failures = [...quick.failures, ...full.failures];
+  if (failures.length > 0) throw new Error(failures.join("\n"));
+  const sides = {
+    "only with": lacking(quick.findings, full.findings),
+    "only without": lacking(full.findings, quick.findings),
+  };
+  for (const [side, findings] of Object.entries(sides))
+    for (const { rule, file, line, message } of findings)
+      console.log(`${side} shortcuts: ${rule} at ${join(folder, file)}:${line}: ${message}`);
+  // To parse everything is to meet broken text that has no bearing on IAM, which the product leaves alone on purpose.
+  const unreadable = sides["only without"].filter(({ rule }) => rule === "unreadable-file").length;
+  const [counted, recounted] = [quick, full].map(({ summary }) => JSON.stringify(summary.relationships));
+  return {
+    findings: quick.findings.length,
+    differing: Object.values(sides).flat().length - unreadable,
+    "further unreadable": unreadable,
+    "same relationships": counted === recounted,
+  };
+}
+
+const rows = folders.map((folder) => [basename(folder), compare(folder)]);
+console.table(Object.fromEntries(rows));
+process.exitCode = rows.every(([, row]) => row.differing === 0 && row["same relationships"]) ? 0 : 1;
