@@ -118,6 +118,14 @@ function inOneAccount(allowed: Truth, isOwn: Truth): Truth {
   );
 }
 
+/** Environments commonly have an account each. */
+function isOfOtherEnvironment(graph: Graph, { deployment }: Site, resource: Text): boolean {
+  const environmentOf = (variant: string | undefined): string | undefined => variant?.split("/").at(-1);
+  const own = environmentOf(deployment.variant);
+  const theirs = policiesOn(graph, resource).map(({ site }) => environmentOf(site.deployment.variant));
+  return own !== undefined && theirs.length > 0 && theirs.every((each) => each !== undefined && each !== own);
+}
+
 function onResource(graph: Graph, identity: Identity, question: Question, resource: Text): Permission {
   const { site } = identity;
   let access = authorize(graph, identity, question.action, resource, { context: OVER_TLS });
@@ -138,8 +146,9 @@ function onResource(graph: Graph, identity: Identity, question: Question, resour
     allowed = and(access.allowed, own.allowed);
     if (decide(own.allowed, site.guard).answer === "no") access = own;
   }
+  const placed = deployedAt(allowed, site, resource);
   return {
-    ...decide(inOneAccount(deployedAt(allowed, site, resource), isOwn), site.guard),
+    ...decide(isOfOtherEnvironment(graph, site, resource) ? placed : inOneAccount(placed, isOwn), site.guard),
     access,
     resource,
   };

@@ -148,3 +148,24 @@ test("one declaration is answered for each deployment, and two are ambiguous", (
   expect(() => ask(twice, "app s3:GetObject")).toThrow("user app in a/s.json or user app in b/s.json");
   expect(ask(twice, "app s3:GetObject", "b/s.json").answer).toBe("yes");
 });
+
+test("a bucket in an unknown account is presumed to be its own environment's only", () => {
+  const environments = (root: string) => ({
+    [`${root}/dev.tfvars`]: 'bucket = "dev"',
+    [`${root}/prod.tfvars`]: 'bucket = "prod"',
+  });
+  const files = {
+    ...environments("app"),
+    ...environments("data"),
+    "app/main.tf": `variable "bucket" {}${PER_BUCKET.replace("${var.bucket}", "*")}`,
+    "data/main.tf": `variable "bucket" {}
+resource "aws_s3_bucket_policy" "data" {
+  bucket = var.bucket
+  policy = jsonencode({ Statement = [{ Effect = "Deny", Action = "s3:DeleteObject", Resource = "*", Principal = "*" }] })
+}`,
+  };
+  expect(ask(files, "app s3:GetObject prod/a").cases).toMatchObject([
+    { answer: "undecided" },
+    { answer: "yes", assumes: ["it is in the same account as the resource"] },
+  ]);
+});
