@@ -7,8 +7,10 @@ import { show } from "../value/text.ts";
 import type { Assumption } from "../value/truth.ts";
 import type { Text, Value } from "../value/value.ts";
 import { samePrincipal } from "./eks.ts";
+import type { DeployTool } from "./facts/eks.ts";
 import { query } from "./graph.ts";
 import type { Graph } from "./graph.ts";
+import { declarationsOf } from "./workloads.ts";
 
 /** Programs that run Terraform from inside a cluster. */
 const RUNNER =
@@ -26,8 +28,14 @@ function holds(role: Value | undefined, principal: Text, home: Text): Text | und
 const lowerFirst = (label: string): string => label.charAt(0).toLowerCase() + label.slice(1);
 
 /** A job that deploys the site's folder as the principal. */
-export function deployJobOf(graph: Graph, principal: Text, site: Site): Assumption | undefined {
+export function deployJobOf(
+  graph: Graph,
+  principal: Text,
+  site: Site,
+  tool: DeployTool | undefined,
+): Assumption | undefined {
   for (const job of graph.facts("deploy-job")) {
+    if (job.tool !== tool) continue;
     if (job.folder !== undefined && !`${site.deployment.root}/`.startsWith(`${job.folder}/`)) continue;
     const role = holds(job.role, principal, site.account);
     if (role !== undefined) return signOf(lowerFirst(job.label), role.span, job.site);
@@ -45,6 +53,16 @@ const runnerAccounts = query((graph) => [
     const runner = nameIn([show(name), ...applications]);
     return runner === undefined ? [] : [{ site, role, span, runner }];
   }),
+  ...graph.facts("pod").flatMap(({ containers, serviceAccount, site }) => {
+    const runner = nameIn(containers.map(({ value }) => value.image ?? ""));
+    if (runner === undefined) return [];
+    return declarationsOf(graph, serviceAccount, site).map(({ role, span }) => ({
+      site,
+      role,
+      span,
+      runner,
+    }));
+  }),
   ...graph.facts("relationship").flatMap(({ site, role, span, caller }) => {
     const runner = caller.type === "service" || caller.type === "token" ? nameIn([caller.label]) : undefined;
     return runner === undefined ? [] : [{ site, role, span, runner }];
@@ -59,7 +77,7 @@ export function terraformRunnerOf(graph: Graph, principal: Text, site: Site): As
   }
   const byName = nameIn([show(parseIamArn(principal)?.name ?? principal)]);
   return (
-    deployJobOf(graph, principal, site) ??
+    deployJobOf(graph, principal, site, "terraform") ??
     (byName === undefined ? undefined : signOf(byName, principal.span, site))
   );
 }

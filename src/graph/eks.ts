@@ -1,5 +1,5 @@
 import { parseIamArn } from "../iam/arn.ts";
-import { areAlternatives } from "../source/site.ts";
+import { areAlternatives, nameOf } from "../source/site.ts";
 import type { Site } from "../source/site.ts";
 import { asText, texts } from "../value/access.ts";
 import { collides, equals } from "../value/compare.ts";
@@ -78,6 +78,13 @@ export function belongsTo(graph: Graph, member: InCluster, cluster: Cluster): Tr
 export function inSameCluster(graph: Graph, first: InCluster, second: InCluster): Truth {
   const [one, other] = [first.site.deployment, second.site.deployment];
   if (areAlternatives(one, other)) return false;
+  // Two manifests of one Kubernetes object declare one thing.
+  if (
+    first.site.address !== second.site.address &&
+    one.kind === "manifests" &&
+    nameOf(first.site) === nameOf(second.site)
+  )
+    return false;
   // Two deployments that both merely name a cluster are often one stack's environments.
   const declared = some(clustersOf(graph, first), (cluster) =>
     [one, other].includes(cluster.site.deployment) ? belongsTo(graph, second, cluster) : false,

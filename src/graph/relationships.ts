@@ -21,6 +21,7 @@ import type { Graph } from "./graph.ts";
 import { grantedRelationships, suggestedRelationships } from "./implied.ts";
 import { join } from "./join.ts";
 import type { Joined } from "./join.ts";
+import { inheritingTags } from "./session-tags.ts";
 import { isOverridden } from "./workloads.ts";
 
 export type Verdict = "holds" | "broken" | "undecided";
@@ -166,6 +167,13 @@ function tryRole(
     callsOf(graph, fact, joined.target).map((call) => tryCall(call, fact, joined.target, arn, given)),
   );
   if (fact.caller.type === "unknown" && outcome.verdict === "holds") return undecided(["who the caller is"]);
+  const { caller } = fact;
+  if (outcome.verdict === "broken" && caller.type === "token" && caller.anySubject !== undefined) {
+    // A role that refuses every subject that the issuer can give does not fail for the one that is expected.
+    const loose = { ...caller, subject: caller.anySubject, otherSubjects: undefined, anySubject: undefined };
+    const always = tryRole(graph, { ...fact, caller: loose }, reference, joined, outer);
+    if (always.verdict === "broken") return always;
+  }
   return resting(outcome, joined.assumes);
 }
 
@@ -237,14 +245,41 @@ function judgeRelationship(graph: Graph, fact: RelationshipFact): Relationship |
   return { ...resting(outcome, fact.assumes), fact, guard, roles: [...roles], roleAssumes, callers };
 }
 
+/**
+ * A role whose own account is unknown may be named in several accounts. Where a reference in one of them
+ * holds, a failing reference in another may well mean a namesake that is declared elsewhere.
+ */
+function amongNamesakes(judged: readonly Relationship[]): Relationship[] {
+  const accountIn = ({ fact }: Relationship): string | undefined => {
+    const arn = asText(fact.role);
+    return arn && parseIamArn(arn)?.account.literal;
+  };
+  return judged.map((relationship) => {
+    const role = relationship.failure?.role;
+    const account = role && role.site.account.literal === undefined ? accountIn(relationship) : undefined;
+    if (role === undefined || account === undefined) return relationship;
+    const holdsElsewhere = judged.some(
+      (other) =>
+        other.verdict === "holds" && other.roles.includes(role) && (accountIn(other) ?? account) !== account,
+    );
+    const message = `this declaration of the role is deployed to account ${account} too`;
+    return holdsElsewhere
+      ? { ...relationship, ...resting(relationship, [{ id: message, message, span: role.site.span }]) }
+      : relationship;
+  });
+}
+
 /** Every relationship that the files state or suggest, judged. */
 export const relationships = query((graph): readonly Relationship[] => {
   const judgeAll = (facts: Iterable<RelationshipFact>): Relationship[] =>
     [...facts].flatMap((fact) => judgeRelationship(graph, fact) ?? []);
-  const stated = [
+  const direct = amongNamesakes([
     ...judgeAll(graph.facts("relationship").filter((fact) => !isOverridden(graph, fact))),
     ...judgeAll(chainRelationships(graph)),
-    ...judgeAll(grantedRelationships(graph)),
+  ]);
+  const stated = [
+    ...direct,
+    ...judgeAll(Array.from(grantedRelationships(graph), inheritingTags(graph, direct))),
   ];
   const callersByRole = new Map<Identity, Identity[]>();
   for (const { roles, callers } of stated) {

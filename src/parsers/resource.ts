@@ -19,6 +19,8 @@ export interface Resource extends Site {
   output?(name: string): Value | undefined;
   /** The IAM ARN of whoever deploys it, as far as a plan, a provider's role or `deployers` tell. */
   runner?(): Value | undefined;
+  /** For what Terraform puts into a cluster: the API server that its provider talks to. */
+  server?(): Value | undefined;
   /** Whether it is created after the resource at that address in its deployment, directly or not. */
   dependsOn?(address: string): boolean;
   /** An `import` block adopts it, so it may exist before it is first applied. */

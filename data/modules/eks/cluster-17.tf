@@ -106,6 +106,7 @@ module "aws_auth" {
 
 output "cluster_id" { value = try(aws_eks_cluster.this[0].name, "") }
 output "cluster_arn" { value = try(aws_eks_cluster.this[0].arn, "") }
+output "cluster_endpoint" { value = try(aws_eks_cluster.this[0].endpoint, "") }
 output "cluster_version" { value = try(aws_eks_cluster.this[0].version, "") }
 output "cluster_oidc_issuer_url" { value = try(aws_eks_cluster.this[0].identity[0].oidc[0].issuer, "") }
 output "oidc_provider_arn" { value = try(aws_iam_openid_connect_provider.oidc_provider[0].arn, null) }

@@ -264,6 +264,7 @@ locals {
 
 output "cluster_name" { value = try(aws_eks_cluster.this[0].name, "") }
 output "cluster_arn" { value = try(aws_eks_cluster.this[0].arn, null) }
+output "cluster_endpoint" { value = try(aws_eks_cluster.this[0].endpoint, null) }
 output "cluster_version" { value = try(aws_eks_cluster.this[0].version, null) }
 output "cluster_oidc_issuer_url" { value = local.issuer }
 output "oidc_provider" { value = try(replace(local.issuer, "https://", ""), null) }

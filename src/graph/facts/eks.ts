@@ -3,6 +3,8 @@ import type { Span } from "../../value/span.ts";
 import type { Guarded, Truth } from "../../value/truth.ts";
 import type { Text, Value } from "../../value/value.ts";
 
+export type DeployTool = "terraform" | "cloudformation" | "eksctl";
+
 export interface Cluster {
   readonly kind: "cluster";
   readonly site: Site;
@@ -19,6 +21,8 @@ export interface Cluster {
   readonly adminForCreatorSpan: Span | undefined;
   /** The setting's name in the user's language. */
   readonly adminForCreatorSetting: string;
+  /** What creates it. Undefined for a controller in another cluster. */
+  readonly tool: DeployTool | undefined;
   /** The ARNs of those who are known to deploy it. */
   readonly runners: readonly Guarded<Text>[];
   /** A plan, state or import shows that it has been created already. */
@@ -105,6 +109,7 @@ export interface DeployJob {
   readonly label: string;
   /** The role's ARN. */
   readonly role: Value;
+  readonly tool: DeployTool;
   /** The absolute path of the folder that it deploys, where the files tell. */
   readonly folder?: string | undefined;
 }

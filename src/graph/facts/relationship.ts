@@ -7,6 +7,8 @@ import type { Text, Value } from "../../value/value.ts";
 interface CallerBase {
   /** Starts a sentence, in the user's terms: `ServiceAccount ci/runner`, `Lambda function Resize`. */
   readonly label: string;
+  /** The way out if the role does not name it, where the trust policy is not the thing to change. */
+  readonly remedy?: string | undefined;
 }
 
 export interface ServiceCaller extends CallerBase {
@@ -32,6 +34,8 @@ export interface TokenCaller extends CallerBase {
   readonly subject: Value;
   /** Other forms that the subject may have. If the role admits one, that is taken to be the form. */
   readonly otherSubjects?: readonly Value[] | undefined;
+  /** What holds of the subject in any format, where the format is only suggested. */
+  readonly anySubject?: Text | undefined;
   readonly audience: Value;
   /** Further claims by lower-case name. An unlisted one is absent for a service account, and otherwise unknown. */
   readonly claims?: Readonly<Record<string, Value>> | undefined;

@@ -47,6 +47,9 @@ export interface Container {
   /** `AWS_ROLE_ARN` and `AWS_WEB_IDENTITY_TOKEN_FILE`, where `env` sets them. */
   readonly roleVariable: Variable | undefined;
   readonly tokenVariable: Variable | undefined;
+  /** It sets a region and `AWS_STS_REGIONAL_ENDPOINTS` too, which leaves the webhook nothing to add. */
+  readonly setsEndpoint: boolean;
+  readonly image: string | undefined;
   /** It may get variables that the files do not show, as through `envFrom`. */
   readonly hasOtherVariables: boolean;
   readonly mounts: readonly Guarded<Mount>[];

@@ -1,13 +1,14 @@
+import { posix } from "node:path";
 import { unknownAccount, unknownRegion } from "../../iam/arn.ts";
 import { fileText } from "../../source/flat-text.ts";
 import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Deployment } from "../../source/site.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { parseYaml } from "../../source/yaml.ts";
-import { collect, elements, entriesOf, get, record } from "../../value/access.ts";
+import { collect, elements, entriesOf, get, record, stringAt } from "../../value/access.ts";
 import { limits } from "../../value/limits.ts";
 import type { SourceFile } from "../../value/span.ts";
-import { show } from "../../value/text.ts";
+import { show, text } from "../../value/text.ts";
 import { list } from "../../value/value.ts";
 import type { Entry, Value } from "../../value/value.ts";
 import type { Parser, Resource } from "../resource.ts";
@@ -48,8 +49,20 @@ function withEnv(outer: Contexts, env: Value | undefined): Contexts {
   };
 }
 
-function evaluateJob(workflow: Value, job: Value, matrix: Value | undefined, scope: string): Value {
+interface Run {
+  readonly scope: string;
+  readonly matrix: Value | undefined;
+  /** The evaluated job that calls the workflow. */
+  readonly caller: Value | undefined;
+}
+
+function evaluateJob(workflow: Value, job: Value, { scope, matrix, caller }: Run): Value {
   const lookUp = (expression: string): Value | undefined => {
+    const input = /^inputs\.([\w-]+)$/.exec(expression)?.[1];
+    if (input !== undefined && caller !== undefined) {
+      const fallback = get(workflow, "on", "workflow_call", "inputs", input, "default");
+      return get(caller, "with", input) ?? expand(fallback ?? text(""), { scope, lookUp: () => undefined });
+    }
     const found = /^matrix\.[\w.-]+$/.test(expression)
       ? get(matrix, ...expression.split(".").slice(1))
       : undefined;
@@ -77,29 +90,45 @@ function evaluateJob(workflow: Value, job: Value, matrix: Value | undefined, sco
   const own = expand(job, inJob);
   return record(
     {
-      on: get(workflow, "on"),
-      permissions: get(job, "permissions") ?? get(workflow, "permissions"),
+      on: get(caller ?? workflow, "on"),
+      permissions: get(job, "permissions") ?? get(workflow, "permissions") ?? get(caller, "permissions"),
+      with: get(own, "with"),
       defaults: get(own, "defaults") ?? get(workflow, "defaults"),
       environment: get(own, "environment"),
-      if: get(job, "if"),
-      needs: get(job, "needs"),
+      if: get(job, "if") ?? get(caller, "if"),
+      needs: get(job, "needs") ?? get(caller, "needs"),
       steps: list(steps),
     },
     job.span,
   );
 }
 
+interface Workflow {
+  readonly file: SourceFile;
+  readonly body: Value;
+}
+
+const jobsIn = ({ body }: Workflow): Entry[] => entriesOf(get(body, "jobs")).map(({ value }) => value);
+
+/** The path of the reusable workflow in its own repository that a job calls. */
+function calledPath({ file }: Workflow, job: Value): string | undefined {
+  const uses = stringAt(job, "uses");
+  return uses?.startsWith("./") === true ? posix.join(file.path, "../../..", uses) : undefined;
+}
+
+/** A job once for each combination of its matrix. */
 function jobsOf(
   workspace: Workspace,
-  file: SourceFile,
-  workflow: Value,
+  { file, body }: Workflow,
   { key, value: job }: Entry,
+  caller?: Resource,
 ): Resource[] {
   const span = { file, start: key.span?.start ?? 0, end: job.span?.end ?? 0 };
   return combinationsOf(get(job, "strategy", "matrix")).map((matrix, index) => {
-    const title = `Job ${show(key)}`;
-    const id = `workflow:${file.path}:${title}:${index}`;
-    const deployment: Deployment = { id, root: file.path, variant: title, kind: "workflow" };
+    const title = caller === undefined ? `Job ${show(key)}` : `${caller.address} / ${show(key)}`;
+    const id = `${caller?.deployment.id ?? `workflow:${file.path}`}:${title}:${index}`;
+    const root = caller?.deployment.root ?? file.path;
+    const deployment: Deployment = { id, root, variant: title, kind: "workflow" };
     return {
       type: WORKFLOW_JOB,
       address: title,
@@ -108,19 +137,41 @@ function jobsOf(
       deployment,
       account: workspace.settings(file.path).account ?? unknownAccount(id),
       region: unknownRegion(id),
-      attributes: evaluateJob(workflow, job, matrix, id),
+      attributes: evaluateJob(body, job, { matrix, scope: id, caller: caller?.attributes }),
     };
   });
 }
 
-export const parseWorkflows: Parser = (workspace) =>
-  workspace.files.flatMap((path) => {
-    const file = WORKFLOW.test(path) ? workspace.read(path) : undefined;
-    if (file === undefined || (TAKES_SHORTCUTS && !/configure-aws-credentials/i.test(file.text))) return [];
-    workspace.used(file);
-    const { documents, problems } = parseYaml(fileText(file), { placeholders: "tokens" });
-    for (const { span, message } of problems) workspace.fail(span ?? { file, start: 0, end: 0 }, message);
-    return documents.flatMap((workflow) =>
-      entriesOf(get(workflow, "jobs")).flatMap(({ value }) => jobsOf(workspace, file, workflow, value)),
-    );
+function readWorkflows(workspace: Workspace): Workflow[] {
+  const files = workspace.files.flatMap((path) => (WORKFLOW.test(path) ? (workspace.read(path) ?? []) : []));
+  const signingIn = files.filter((file) => /configure-aws-credentials/i.test(file.text));
+  const calls = (file: SourceFile): boolean =>
+    signingIn.some(({ path }) => file.text.includes(`./.github/workflows/${posix.basename(path)}`));
+  return files
+    .filter((file) => !TAKES_SHORTCUTS || signingIn.includes(file) || calls(file))
+    .flatMap((file) => {
+      workspace.used(file);
+      const { documents, problems } = parseYaml(fileText(file), { placeholders: "tokens" });
+      for (const { span, message } of problems) workspace.fail(span ?? { file, start: 0, end: 0 }, message);
+      return documents.map((body) => ({ file, body }));
+    });
+}
+
+export const parseWorkflows: Parser = (workspace) => {
+  const workflows = readWorkflows(workspace);
+  const called = new Set(
+    workflows.flatMap((each) => jobsIn(each).map(({ value }) => calledPath(each, value))),
+  );
+  return workflows.flatMap((workflow) => {
+    const triggers = entriesOf(get(workflow.body, "on")).length;
+    const runsOnlyWhenCalled = called.has(workflow.file.path) && triggers <= 1;
+    return jobsIn(workflow).flatMap((job) => {
+      const path = calledPath(workflow, job.value);
+      const callee = workflows.find(({ file }) => file.path === path);
+      if (callee === undefined) return runsOnlyWhenCalled ? [] : jobsOf(workspace, workflow, job);
+      return jobsOf(workspace, workflow, job).flatMap((caller) =>
+        jobsIn(callee).flatMap((each) => jobsOf(workspace, callee, each, caller)),
+      );
+    });
   });
+};

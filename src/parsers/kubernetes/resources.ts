@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { DNS_NAME_SHAPE, unknownAccount, unknownRegion } from "../../iam/arn.ts";
 import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Deployment } from "../../source/site.ts";
@@ -9,6 +10,7 @@ import type { Text, Value } from "../../value/value.ts";
 import type { Resource } from "../resource.ts";
 import { textAt } from "./documents.ts";
 import { once } from "./edit.ts";
+import { HELM_VALUES } from "./helm-values.ts";
 import { currentBody, typeOf } from "./manifest.ts";
 import type { Manifest } from "./manifest.ts";
 
@@ -30,7 +32,10 @@ export function toResources(
   const counts = new Map<string, number>();
   return manifests.map((manifest) => {
     const { kind, name, namespace, span } = manifest;
-    const names = [namespace, name].flatMap((part) => (part === undefined ? [] : show(part)));
+    // Cluster API's identities have no namespace, even where one is written.
+    const names = [/^AWSCluster\w+Identity$/.test(kind) ? undefined : namespace, name].flatMap((part) =>
+      part === undefined ? [] : show(part),
+    );
     const title = `${kind} ${names.join("/")}`.trim();
     const count = (counts.get(title) ?? 0) + 1;
     counts.set(title, count);
@@ -43,7 +48,7 @@ export function toResources(
     return {
       type: typeOf(manifest),
       address: count === 1 ? title : `${title} (${count})`,
-      title,
+      title: kind === HELM_VALUES ? `values file ${posix.basename(span.file.path)}` : title,
       span,
       guard: true,
       deployment,

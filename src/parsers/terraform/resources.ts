@@ -34,6 +34,7 @@ function toResource(from: ResourceInstance, type = from.type, attributes?: Value
     arn: () => asText(output("arn")),
     output,
     runner: () => from.runner(),
+    server: () => from.server(),
     dependsOn: dependencyTest(from),
     imported: from.owner.run.root.module.imports.some((target) => isTarget(target, from.address)),
   };

@@ -2,7 +2,9 @@ import { IDENTITY_KINDS } from "../../graph/facts/tenancy.ts";
 import { noFacts } from "../platform.ts";
 import type { Platform, Reader } from "../platform.ts";
 import { readBootstrapConfiguration } from "./bootstrap.ts";
+import { readEksCluster } from "./control-plane.ts";
 import { readIdentity, readUse } from "./identities.ts";
+import { readMachine } from "./machines.ts";
 import { readManagedRole } from "./managed-roles.ts";
 
 const INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io";
@@ -21,8 +23,17 @@ export const clusterApi: Platform = {
       readUse,
     ]),
   ),
+  ...Object.fromEntries(
+    ["AWSMachine", "AWSMachineTemplate", "AWSMachinePool"].map((kind) => [
+      `${INFRASTRUCTURE}/${kind}`,
+      readMachine,
+    ]),
+  ),
   [`${CONTROL_PLANE}/ROSAControlPlane`]: readUse,
-  [`${CONTROL_PLANE}/AWSManagedControlPlane`]: readControlPlane,
+  [`${CONTROL_PLANE}/AWSManagedControlPlane`]: (resource, around) => [
+    ...readControlPlane(resource, around),
+    ...readEksCluster(resource, around),
+  ],
   [`${CONTROL_PLANE}/AWSManagedControlPlaneTemplate`]: readControlPlane,
   // The controller overwrites the trust policy of a Fargate profile's role, so that one cannot be wrong.
   [`${INFRASTRUCTURE}/AWSManagedMachinePool`]: (resource) =>

@@ -1,5 +1,5 @@
 import type { Fact } from "../../graph/facts.ts";
-import type { Cluster } from "../../graph/facts/eks.ts";
+import type { Cluster, DeployTool } from "../../graph/facts/eks.ts";
 import { generatedName } from "../../iam/arn.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import { nameOf } from "../../source/site.ts";
@@ -18,6 +18,7 @@ const BOOTSTRAP = "bootstrap_cluster_creator_admin_permissions";
 
 /** What differs between the tools that create clusters. */
 export interface Tool {
+  readonly name: DeployTool | undefined;
   readonly defaultMode: string;
   readonly bootstrapSetting: string;
   /** Whether the creator gets access when the setting is left out of this access configuration. */
@@ -25,12 +26,14 @@ export interface Tool {
 }
 
 export const CLOUDFORMATION: Tool = {
+  name: "cloudformation",
   defaultMode: "CONFIG_MAP",
   bootstrapSetting: "BootstrapClusterCreatorAdminPermissions",
   bootstrapsByDefault: () => true,
 };
 
 export const TERRAFORM: Tool = {
+  name: "terraform",
   defaultMode: "CONFIG_MAP",
   bootstrapSetting: BOOTSTRAP,
   bootstrapsByDefault(config, { deployment, address }) {
@@ -39,7 +42,18 @@ export const TERRAFORM: Tool = {
   },
 };
 
-type Access = Pick<Cluster, "mode" | "adminForCreator" | "adminForCreatorSpan" | "adminForCreatorSetting">;
+/** ACK, Crossplane and Cluster API, which keep the defaults of EKS's API. */
+export const CONTROLLER: Tool = {
+  name: undefined,
+  defaultMode: "CONFIG_MAP",
+  bootstrapSetting: "bootstrapClusterCreatorAdminPermissions",
+  bootstrapsByDefault: () => true,
+};
+
+type Access = Pick<
+  Cluster,
+  "tool" | "mode" | "adminForCreator" | "adminForCreatorSpan" | "adminForCreatorSetting"
+>;
 
 export function accessOf(resource: Resource, tool: Tool): Access {
   const config = section(resource.attributes, "access_config");
@@ -51,6 +65,7 @@ export function accessOf(resource: Resource, tool: Tool): Access {
     message: `the cluster keeps the default authentication mode, ${tool.defaultMode}`,
   };
   return {
+    tool: tool.name,
     mode: branch(
       isSet(mode),
       () => mode ?? NULL,
@@ -84,7 +99,7 @@ export function* readCluster(resource: Resource, around: Surroundings, tool: Too
     version: asText(setting(attributes, "version")),
     issuer: issuerOf(resource),
     ...accessOf(resource, tool),
-    runners: runnersOf(resource, around),
+    runners: tool.name === undefined ? [] : runnersOf(resource, around),
     exists: exists(resource),
   };
 

@@ -21,6 +21,7 @@ import { associatedAccount, associationFacts, POD_IDENTITY } from "./pod-identit
 import { partOf, runnersOf, setting, settingSpan } from "./setting.ts";
 
 const EKSCTL: Tool = {
+  name: "eksctl",
   defaultMode: "API_AND_CONFIG_MAP",
   bootstrapSetting: "bootstrapClusterCreatorAdminPermissions",
   bootstrapsByDefault: () => true,

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Fact } from "../../graph/facts.ts";
+import type { DeployTool } from "../../graph/facts/eks.ts";
 import type { Caller, RelationshipFact } from "../../graph/facts/relationship.ts";
 import { readPolicy } from "../../iam/policy.ts";
 import { WORKFLOW_JOB } from "../../parsers/github/index.ts";
@@ -10,10 +11,15 @@ import { toTruth } from "../../value/choice.ts";
 import { show, text } from "../../value/text.ts";
 import type { Value } from "../../value/value.ts";
 import type { Platform, Reader } from "../platform.ts";
-import { subjectsOf, triggersOf } from "./subjects.ts";
+import { anySubject, subjectsOf, triggersOf } from "./subjects.ts";
 
 const ACTION = /^aws-actions\/configure-aws-credentials@/i;
-const APPLIES = /\b(?:terraform|tofu|terragrunt)\b[^\n]{0,200}\bapply\b|\b(?:terraform|tofu)-apply@/;
+/** What a step has in it when it deploys with a tool. */
+const DEPLOYS: ReadonlyMap<DeployTool, RegExp> = new Map([
+  ["terraform", /\b(?:terraform|tofu|terragrunt)\b[^\n]{0,200}\bapply\b|\b(?:terraform|tofu)-apply@/],
+  ["cloudformation", /\bcloudformation (?:deploy|create-stack)\b|aws-cloudformation-github-deploy@/],
+  ["eksctl", /\beksctl create cluster\b/],
+]);
 
 const inputOf = (step: Value, name: string): Value | undefined =>
   stringAt(step, "with", name) === "" ? undefined : get(step, "with", name);
@@ -43,6 +49,7 @@ function tokenCallers(job: Resource, step: Value, workspace: Workspace): Caller[
     issuer: text("token.actions.githubusercontent.com"),
     subject,
     otherSubjects,
+    anySubject: anySubject(),
     audience: inputOf(step, "audience") ?? text("sts.amazonaws.com"),
   }));
 }
@@ -69,6 +76,9 @@ function keyedCaller(job: Resource, step: Value, before: Session | undefined): C
   return {
     type: "unknown",
     label: job.address + (lacksToken ? ", which lacks the permission id-token: write," : ""),
+    remedy: lacksToken
+      ? "add id-token: write to the job's permissions, so that it can get GitHub's token"
+      : undefined,
   };
 }
 
@@ -117,7 +127,7 @@ function callsOf(
   ];
 }
 
-function deployFact(job: Resource, step: Value, { fact }: Session): Fact {
+function deployFact(job: Resource, step: Value, { fact }: Session, tool: DeployTool): Fact {
   const written =
     /-chdir=([\w./-]+)/.exec(scriptOf(step))?.[1] ??
     stringAt(step, "working-directory") ??
@@ -130,6 +140,7 @@ function deployFact(job: Resource, step: Value, { fact }: Session): Fact {
     site: job,
     label: `${job.address} of workflow ${posix.basename(path)}`,
     role: fact.role,
+    tool,
     folder,
   };
 }
@@ -143,7 +154,10 @@ const readJob: Reader = function* read(job, { workspace }) {
       session = facts[0] && { step, fact: facts[0] };
       const limit = inputOf(step, "inline-session-policy");
       if (limit !== undefined) yield { kind: "policy", site: job, use: "session", policy: readPolicy(limit) };
-    } else if (session !== undefined && APPLIES.test(scriptOf(step))) yield deployFact(job, step, session);
+    } else if (session !== undefined) {
+      for (const [tool, pattern] of DEPLOYS)
+        if (pattern.test(scriptOf(step))) yield deployFact(job, step, session, tool);
+    }
   }
 };
 

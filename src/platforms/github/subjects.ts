@@ -14,6 +14,9 @@ const DEFAULT_FORMAT = {
   message: "the repository keeps GitHub's default subject format",
 };
 
+/** No ref holds a `*`, so a subject does not, whatever claims a repository builds it from. */
+export const anySubject = (): Text => concat([hole("its subject", undefined, { alphabet: /[^*]/, min: 1 })]);
+
 /** The forms that one run's subject may have; the role must admit one. */
 export type Forms = readonly Text[];
 
@@ -62,8 +65,8 @@ function endingsOf(event: string, filters: Value | undefined): Forms[] {
 function repositoryForms(repository: Text | undefined): Forms {
   const parts = repository === undefined ? [] : split(repository, "/", 2);
   const [
-    owner = hole("the repository's owner", "github:owner", NAME_SHAPE),
-    name = hole("the repository's name", "github:name", NAME_SHAPE),
+    owner = hole("owner", "github:owner", NAME_SHAPE),
+    name = hole("repository", "github:name", NAME_SHAPE),
   ] = parts;
   const id = (of: string): Hole => hole(`the ${of}'s id`, `github:${of} id`, ID_SHAPE);
   return [template`${owner}/${name}`, template`${owner}@${id("owner")}/${name}@${id("repository")}`];

@@ -1,11 +1,13 @@
+import { withAt } from "../../parsers/kubernetes/edit.ts";
 import { COMPOSITION } from "../../parsers/kubernetes/operators/composition.ts";
-import { parametersOf } from "../../parsers/kubernetes/operators/declared.ts";
+import { declaredName, parametersOf } from "../../parsers/kubernetes/operators/declared.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import { entriesOf, get, record, stringAt, texts } from "../../value/access.ts";
 import { mapChoice, optional } from "../../value/choice.ts";
 import { mapLiterals, text } from "../../value/text.ts";
 import { dict, list } from "../../value/value.ts";
 import type { Value } from "../../value/value.ts";
+import { CONTROLLER, readCluster } from "../eks/cluster.ts";
 import { eks } from "../eks/index.ts";
 import { terraformIam } from "../iam/terraform.ts";
 import { noFacts } from "../platform.ts";
@@ -110,13 +112,21 @@ function isOnlyObserved({ attributes }: Resource): boolean {
   );
 }
 
+const readOperatorCluster: Reader = (resource, around) => {
+  if (isOnlyObserved(resource)) return [];
+  const attributes = withAt(inTerraformTerms(resource, {}), ["name"], declaredName(resource));
+  return readCluster({ ...resource, attributes }, around, CONTROLLER);
+};
+
 function readers(group: string, rows: readonly Row[]): [string, Reader][] {
   return rows.map(([kind, type, renamed = {}]) => [
     kind.replace("/", `.${group}/`),
     (resource, around) => {
       if (isOnlyObserved(resource)) return [];
       const read = terraformIam[type] ?? services[type] ?? eks[type] ?? noFacts;
-      return read({ ...resource, type, attributes: inTerraformTerms(resource, renamed) }, around);
+      const attributes = inTerraformTerms(resource, renamed);
+      const facts = read({ ...resource, type, attributes }, around);
+      return type === "aws_eks_cluster" ? [...facts, ...readOperatorCluster(resource, around)] : facts;
     },
   ]);
 }
@@ -127,5 +137,8 @@ export const operators: Platform = Object.fromEntries([
   ...readers("aws.m.upbound.io", UPBOUND),
   ...readers("aws.crossplane.io", COMMUNITY),
   ...readers("services.k8s.aws", ACK),
+  ...["aws.upbound.io", "aws.m.upbound.io"].map(
+    (group) => [`eks.${group}/Cluster`, readOperatorCluster] as const,
+  ),
   [COMPOSITION, noFacts] as const,
 ]);

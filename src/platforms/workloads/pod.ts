@@ -57,6 +57,8 @@ function skipsWebhook(pod: Value | undefined, name: Text): Truth {
 function readContainer(container: Single, pod: Value | undefined, isInit: boolean): Container {
   const name = textAt(container, "name");
   const env = collect(container, "env");
+  const isSetHere = (key: string): boolean =>
+    env.some(({ guard, value }) => guard === true && stringAt(value, "name") === key);
   const setting = (key: string): Value | undefined =>
     orElse(get(container, "securityContext", key), get(pod, "spec", "securityContext", key));
   return {
@@ -68,6 +70,9 @@ function readContainer(container: Single, pod: Value | undefined, isInit: boolea
     runAsNonRoot: setting("runAsNonRoot"),
     roleVariable: variable(env, "AWS_ROLE_ARN"),
     tokenVariable: variable(env, "AWS_WEB_IDENTITY_TOKEN_FILE"),
+    setsEndpoint:
+      isSetHere("AWS_STS_REGIONAL_ENDPOINTS") && (isSetHere("AWS_REGION") || isSetHere("AWS_DEFAULT_REGION")),
+    image: stringAt(container, "image"),
     hasOtherVariables:
       collect(container, "envFrom").length > 0 ||
       env.some(({ value }) => stringAt(value, "name") === undefined),

@@ -13,7 +13,7 @@ import type { Text, Value } from "../../value/value.ts";
 import { roleKeysIn, strayAnnotation } from "./role-keys.ts";
 import type { RoleKey } from "./role-keys.ts";
 
-const AUDIENCE_ANNOTATION = "eks.amazonaws.com/audience";
+export const AUDIENCE_ANNOTATION = "eks.amazonaws.com/audience";
 const APPLICATION_LABELS = [
   "app.kubernetes.io/part-of",
   "app.kubernetes.io/instance",
@@ -37,13 +37,19 @@ export function accountLabel({ namespace, name }: ServiceAccountName): string {
   return `ServiceAccount ${isUnnamed ? "" : `${show(namespace)}/`}${show(name)}`;
 }
 
+/** Kubernetes takes no capitals in a name, so `MY_NAMESPACE` is there to be replaced. */
+function asName(written: Text): Text {
+  const { literal = "" } = written;
+  return /^[A-Z][A-Z\d_]{2,}$/.test(literal) ? unknownName(literal, `placeholder:${literal}`) : written;
+}
+
 /** A service account as it presents its token to STS. */
 export function tokenCaller(
   { namespace, name }: ServiceAccountName,
   audience: Value = text("sts.amazonaws.com"),
   label = accountLabel({ namespace, name }),
 ): TokenCaller {
-  const subject = template`system:serviceaccount:${namespace}:${name}`;
+  const subject = template`system:serviceaccount:${asName(namespace)}:${asName(name)}`;
   return { type: "token", label, subject, audience, serviceAccount: { namespace, name } };
 }
 

@@ -1,7 +1,9 @@
 import type { Fact } from "../../graph/facts.ts";
 import type { RelationshipFact } from "../../graph/facts/relationship.ts";
-import type { Container, PodFact, StrayAnnotation } from "../../graph/facts/workloads.ts";
-import { INJECTED_TOKEN, tokenFileOf, tokenPathOf } from "../../graph/token-files.ts";
+import { ROLE_ANNOTATION } from "../../graph/facts/workloads.ts";
+import type { Container, PodFact, ProjectedToken, StrayAnnotation } from "../../graph/facts/workloads.ts";
+import { INJECTED_TOKEN, INJECTED_VOLUME, tokenFileOf, tokenPathOf } from "../../graph/token-files.ts";
+import { isSameAccount } from "../../graph/workloads.ts";
 import { ROLE_KEY } from "../../parsers/kubernetes/helm-values.ts";
 import { POD_PATHS } from "../../parsers/kubernetes/pod-paths.ts";
 import type { Resource } from "../../parsers/resource.ts";
@@ -17,18 +19,50 @@ import { RELEASE_READERS } from "./helm/releases.ts";
 import { perRun } from "./per-run.ts";
 import { podOf } from "./pod.ts";
 import { roleKeysIn, strayAnnotation } from "./role-keys.ts";
-import { readServiceAccount, tokenCaller } from "./service-account.ts";
+import { AUDIENCE_ANNOTATION, objectName, readServiceAccount, tokenCaller } from "./service-account.ts";
 
-const MENTIONS_AWS = /amazonaws\.com\/|AWS_(?:ROLE|WEB)|role-?arn|serviceAccountToken/i;
+const MENTIONS_AWS = /amazonaws\.com\/|AWS_(?:ROLE|WEB)|role-?arn|serviceAccountToken|atlantis/i;
 const MENTIONS_USER = /runAs(?:User|NonRoot)/;
 
 function audienceOf(pod: PodFact, container: Container): Value | undefined {
   const file = tokenFileOf(pod, container);
-  if (file.found !== "token")
-    return tokenPathOf(container) === INJECTED_TOKEN && file.found === "no mount"
-      ? text("sts.amazonaws.com")
-      : undefined;
-  const { audience, span } = file.token;
+  if (file.found === "token") return audienceIn(file.token);
+  if (tokenPathOf(container) !== INJECTED_TOKEN || file.found !== "no mount") return undefined;
+  return keptAudience(pod) ?? text("sts.amazonaws.com");
+}
+
+/** The webhook keeps a volume that has the name of its own, so that one decides the audience. */
+function keptAudience({ volumes }: PodFact): Value | undefined {
+  const kept = volumes.find(({ guard, value }) => guard === true && value.name.literal === INJECTED_VOLUME);
+  const token = kept?.value.tokens.find(({ path }) => path.literal === "token");
+  return token && audienceIn(token);
+}
+
+/** The pod's use of its account's role, where the token is not the one that the account asks for. */
+function* withKeptVolume(pod: PodFact, around: Surroundings): Iterable<RelationshipFact> {
+  const audience = keptAudience(pod);
+  if (audience === undefined || asText(audience)?.literal === "sts.amazonaws.com") return;
+  if (
+    !pod.containers.some(
+      ({ value }) => value.skipsWebhook === false && !value.roleVariable && !value.tokenVariable,
+    )
+  )
+    return;
+  for (const account of around.ofType("ServiceAccount")) {
+    if (
+      account.deployment !== pod.site.deployment ||
+      isSameAccount(objectName(account), pod.serviceAccount) !== true
+    )
+      continue;
+    const annotations = get(account.attributes, "metadata", "annotations");
+    const role = get(annotations, ROLE_ANNOTATION);
+    if (role === undefined || get(annotations, AUDIENCE_ANNOTATION) !== undefined) continue;
+    const caller = tokenCaller(pod.serviceAccount, audience, nameOf(pod.site));
+    yield { kind: "relationship", site: pod.site, caller, role, span: audience.span };
+  }
+}
+
+function audienceIn({ audience, span }: ProjectedToken): Value {
   const message = "a token without an audience gets the one that EKS gives by default";
   return (
     audience ??
@@ -88,6 +122,7 @@ export function* readWorkload(resource: Resource, around: Surroundings): Iterabl
   const pod = podOf(resource, around.workspace);
   yield pod;
   yield* handWired(pod);
+  yield* withKeptVolume(pod, around);
   const path = POD_PATHS.get(resource.type) ?? [];
   const [stray] = [...onWrongObject(resource, path), ...onWrongObject(resource)];
   if (stray !== undefined) yield { ...stray, serviceAccount: pod.serviceAccount };

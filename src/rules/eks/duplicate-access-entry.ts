@@ -26,6 +26,7 @@ function withEarlier(graph: Graph, entry: AccessEntry, earlier: readonly AccessE
   for (const other of earlier) {
     // That is the fault of duplicate-creator-access-entry.
     if ((entry.forRunner === undefined) !== (other.forRunner === undefined)) continue;
+    if (entry.forRunner?.setting !== other.forRunner?.setting) continue;
     const when = collide(graph, entry, other);
     if (!isLikely(and(when, other.site.guard), entry.site.guard)) continue;
     return {

@@ -61,7 +61,9 @@ function* withBootstrap(graph: Graph, entry: AccessEntry): Iterable<Report> {
     const isCreator = entry.forRunner !== undefined && entry.site.deployment === cluster.site.deployment;
     const { when, sign }: Collision = isCreator
       ? { when: true }
-      : collision(entry, cluster.runners, (principal) => deployJobOf(graph, principal, cluster.site));
+      : collision(entry, cluster.runners, (principal) =>
+          deployJobOf(graph, principal, cluster.site, cluster.tool),
+        );
     if (when === false) continue;
     const who = isCreator ? "whoever runs Terraform" : principalName(entry.principal);
     yield {
@@ -105,6 +107,23 @@ function withRunnerEntry(graph: Graph, entry: AccessEntry, creator: AccessEntry)
   };
 }
 
+/** Both entries are for whoever runs Terraform, so it does not matter who that is. */
+function withOwnEntry(graph: Graph, entry: AccessEntry, creator: AccessEntry): Report | undefined {
+  const setting = creator.forRunner?.setting;
+  if (setting === undefined || entry.forRunner?.setting !== undefined) return undefined;
+  const isSame = some(texts(entry.principal), (one) =>
+    some(texts(creator.principal), (other) => samePrincipal(one, other, entry.site.account)),
+  );
+  return {
+    sites: [entry.site, creator.site],
+    message: `The access entry for whoever runs Terraform on ${clusterName(entry)} collides with the creator's`,
+    help: `remove this entry, or set ${setting} to false`,
+    at: { span: entry.span, message: "a second entry fails with ResourceInUseException" },
+    related: [{ span: creator.forRunner?.span, message: "adds an entry for whoever runs Terraform" }],
+    when: and(isSame, inSameCluster(graph, entry, creator)),
+  };
+}
+
 export const duplicateCreatorAccessEntry: Rule = {
   name: "duplicate-creator-access-entry",
   level: "error",
@@ -115,8 +134,8 @@ export const duplicateCreatorAccessEntry: Rule = {
     const creators = entries.filter(({ forRunner }) => forRunner !== undefined);
     for (const entry of entries) {
       yield* withBootstrap(graph, entry);
-      if (entry.forRunner !== undefined) continue;
-      yield* creators.flatMap((creator) => withRunnerEntry(graph, entry, creator) ?? []);
+      const collide = entry.forRunner === undefined ? withRunnerEntry : withOwnEntry;
+      yield* creators.flatMap((creator) => collide(graph, entry, creator) ?? []);
     }
   },
 };

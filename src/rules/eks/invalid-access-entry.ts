@@ -9,6 +9,7 @@ import {
 import type { AccessEntry, AccessPolicy, Cluster } from "../../graph/facts/eks.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { parseArn, parseIamArn } from "../../iam/arn.ts";
+import { isStandIn } from "../../source/placeholders.ts";
 import { asText, elements, texts } from "../../value/access.ts";
 import { equals, matches } from "../../value/compare.ts";
 import { isLikely } from "../../value/decide.ts";
@@ -21,6 +22,7 @@ import type { Text, Value } from "../../value/value.ts";
 import type { Report, Rule } from "../rule.ts";
 import { principalFlaw } from "./entry-principal.ts";
 import { pathFlaw } from "./entry-path.ts";
+import { orphanedPolicy } from "./orphaned-policy.ts";
 
 const MODES = ["API", "API_AND_CONFIG_MAP", "CONFIG_MAP"];
 /** EKS sets the username, groups and permissions of these itself. */
@@ -189,7 +191,7 @@ function* policyProblems(graph: Graph, grant: AccessPolicy): Iterable<Problem> {
   }
   for (const { guard, value: arn } of texts(grant.policy)) {
     const isAccessPolicy = matches("arn:*:eks::aws:cluster-access-policy/*", arn);
-    const isKnown = arn.literal !== undefined || parseArn(arn) !== undefined;
+    const isKnown = (arn.literal !== undefined && !isStandIn(arn)) || parseArn(arn) !== undefined;
     yield problem(
       all([guard, isKnown, not(isAccessPolicy)]),
       span,
@@ -230,10 +232,12 @@ function* policyProblems(graph: Graph, grant: AccessPolicy): Iterable<Problem> {
     "use scope namespace, or remove the namespaces",
     {
       // eksctl refuses it, while EKS's documentation does not say.
-      level: grant.site.deployment.kind === "manifests" ? "error" : "warning",
+      level: clustersOf(graph, grant).some(({ value }) => value.tool === "eksctl") ? "error" : "warning",
       at: { span: namespaces?.span, message: "these do not narrow it" },
     },
   );
+  const orphaned = orphanedPolicy(graph, grant);
+  if (orphaned !== undefined) yield orphaned;
 }
 
 /** The first problem that holds: the others often follow from it. */

@@ -74,7 +74,7 @@ function* checkRoleIdentity(graph: Graph, identity: ClusterIdentity): Iterable<R
   }));
   yield {
     sites: [site, ...identities.slice(1).map((other) => other.site)],
-    message: `the sources of ${nameOf(site)} form a cycle: ${[...identities, identity].map((each) => show(each.name)).join(" → ")}`,
+    message: `The sources of ${nameOf(site)} form a cycle: ${[...identities, identity].map((each) => show(each.name)).join(" → ")}`,
     help: "end the chain at a controller identity or a static one",
     at: { span: source?.span, message: "the controller never reaches any credentials" },
     related: steps.slice(1),

@@ -13,7 +13,7 @@ export const identityOpenToAllNamespaces: Rule = {
       if (identity.type === CONTROLLER_IDENTITY) continue;
       yield {
         sites: [identity.site],
-        message: `anyone who can create a cluster in any namespace can act as ${nameOf(identity.site)}`,
+        message: `Anyone who can create a cluster in any namespace can act as ${nameOf(identity.site)}`,
         help: "list the namespaces that need it under allowedNamespaces.list",
         at: {
           span: identity.allowedNamespaces?.span,

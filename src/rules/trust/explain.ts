@@ -8,7 +8,8 @@ import type { Statement } from "../../iam/policy.ts";
 import { isOnlyForSessions } from "../../iam/refusal.ts";
 import type { Refusal } from "../../iam/refusal.ts";
 import { texts } from "../../value/access.ts";
-import { isUnlikely } from "../../value/decide.ts";
+import { matches } from "../../value/compare.ts";
+import { isLikely, isUnlikely } from "../../value/decide.ts";
 import { outline, show, split } from "../../value/text.ts";
 import type { Guarded } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
@@ -88,6 +89,11 @@ function subjectAdvice(
       help: "compare the subject with StringLike",
     };
   }
+  if (expected.some(({ value }) => isLikely(matches(value, actual, { ignoreCase: true }))))
+    return {
+      says: `${says}, and letter case counts`,
+      help: `spell the subject as the token does: ${show(actual)}`,
+    };
   if (
     !outline(actual).startsWith("system:serviceaccount:") ||
     !namespace ||
@@ -137,7 +143,7 @@ function explainCondition(
       help:
         flaw === undefined
           ? "test a key that the request has; a token's keys start with the issuer of the Federated principal"
-          : `name the issuer ${flaw} in the condition key`,
+          : `in the condition key, name the issuer ${flaw}`,
     };
   }
   const [sent] = actual.values;
@@ -227,7 +233,7 @@ export function explain(fact: RelationshipFact, failure: Failure): Explanation {
       return {
         here,
         there: principalsLabel(reason.statement, failure),
-        help: `add ${wanted} to the role's trust policy, or use a role that has it`,
+        help: fact.caller.remedy ?? `add ${wanted} to the role's trust policy, or use a role that has it`,
       };
     case "no-allow": {
       const subject =

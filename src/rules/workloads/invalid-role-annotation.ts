@@ -3,6 +3,7 @@ import type { ServiceAccountFact, StrayAnnotation } from "../../graph/facts/work
 import type { Graph } from "../../graph/graph.ts";
 import { declarationsOf, hasPodIdentity, isAnnotated } from "../../graph/workloads.ts";
 import { parseArn } from "../../iam/arn.ts";
+import { isStandIn } from "../../source/placeholders.ts";
 import { nameOf } from "../../source/site.ts";
 import { asText, texts } from "../../value/access.ts";
 import { equals } from "../../value/compare.ts";
@@ -20,8 +21,7 @@ const ESCAPED = String.raw`annotations.eks\.amazonaws\.com/role-arn`;
 function defectOf(value: Text): string | undefined {
   const written = outline(value);
   const arn = parseArn(value);
-  // IAM_ROLE_ARN is there for sed to replace.
-  if (/^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/.test(written)) return undefined;
+  if (isStandIn(value)) return undefined;
   if (value.ref?.attribute === "name" || value.ref?.attribute === "id") return "this is a name, not an ARN";
   if (/^["'\s]|["'\s]$/.test(written)) return "it has quotes or white space around it";
   if (arn === undefined) {

@@ -5,6 +5,8 @@ import { relationships } from "../../graph/relationships.ts";
 import type { Relationship } from "../../graph/relationships.ts";
 import { declarationsOf } from "../../graph/workloads.ts";
 import { parseIamArn } from "../../iam/arn.ts";
+import { listed } from "../../iam/policy.ts";
+import { hasType } from "../../iam/principals.ts";
 import { areAlternatives } from "../../source/site.ts";
 import { asText } from "../../value/access.ts";
 import { equals } from "../../value/compare.ts";
@@ -17,12 +19,14 @@ import type { Label, Report, Rule } from "../rule.ts";
 
 /** Words that say what sort of thing an account is, or where, and not whose. */
 const GENERIC = new Set(
-  "sa service account serviceaccount controller operator manager server agent worker app api job aws eks irsa default system kube dev development test staging stage prod production preprod uat qa".split(
+  "sa service account serviceaccount controller operator manager server agent worker app apps api job aws eks irsa default system kube dev development test staging stage prod production preprod uat qa".split(
     " ",
   ),
 );
 
-const SHARED_NAMESPACES: ReadonlySet<string | undefined> = new Set(["kube-system", "default"]);
+/** `kube-system`, `default` or `prod` holds many teams' applications. */
+const isSharedNamespace = ({ literal }: Text): boolean =>
+  literal?.split("-").every((word) => GENERIC.has(word)) === true;
 
 interface Use {
   readonly relationship: Relationship;
@@ -53,23 +57,33 @@ function areUnrelated(first: Use, second: Use): boolean {
     second.words.size > 0 &&
     ![...first.words].some((word) => second.words.has(word)) &&
     (isUnlikely(equals(first.account.namespace, second.account.namespace)) ||
-      SHARED_NAMESPACES.has(first.account.namespace.literal))
+      isSharedNamespace(first.account.namespace))
   );
 }
 
-/** Where the trust policy names people: a single sign-on role, a SAML provider or a user. */
+/** Where the trust policy names people: a single sign-on role, a SAML provider, a user, or whoever has MFA. */
 function peopleIn({ trust }: Identity): Label | undefined {
   const isPerson = (id: Text): boolean => /AWSReservedSSO_|:saml-provider\/|:user\//.test(outline(id));
-  const named = (trust?.statements ?? [])
-    .filter(({ guard, allows }) => isLikely(and(guard, allows)))
-    .flatMap(({ principals, conditions }) => [
-      ...principals.flatMap(({ negated, items }) =>
-        negated ? [] : items.map(({ guard, value }) => ({ guard, value: value.id })),
-      ),
-      ...conditions.flatMap(({ value: { key, operator, values } }) =>
-        key.literal?.toLowerCase() === "aws:principalarn" && !show(operator).includes("Not") ? values : [],
-      ),
-    ]);
+  const allowing = (trust?.statements ?? []).filter(({ guard, allows }) => isLikely(and(guard, allows)));
+  const mfa = allowing
+    .filter(({ principals }) =>
+      listed(principals).some(({ guard, value }) => isLikely(and(guard, hasType(value, "AWS")))),
+    )
+    .flatMap(({ conditions }) => conditions)
+    .find(
+      ({ guard, value }) =>
+        isLikely(guard) && value.key.literal?.toLowerCase() === "aws:multifactorauthpresent",
+    );
+  if (mfa !== undefined)
+    return { span: mfa.value.span ?? trust?.span, message: "people with MFA can assume it too" };
+  const named = allowing.flatMap(({ principals, conditions }) => [
+    ...principals.flatMap(({ negated, items }) =>
+      negated ? [] : items.map(({ guard, value }) => ({ guard, value: value.id })),
+    ),
+    ...conditions.flatMap(({ value: { key, operator, values } }) =>
+      key.literal?.toLowerCase() === "aws:principalarn" && !show(operator).includes("Not") ? values : [],
+    ),
+  ]);
   const person = named.find(({ guard, value }) => isLikely(guard) && isPerson(value));
   return person && { span: person.value.span ?? trust?.span, message: "people can assume it too" };
 }

@@ -61,6 +61,16 @@ function missingFile(
   }
   if (canonicalPath(path) === canonicalPath(INJECTED_TOKEN)) {
     const isSkipped = container.skipsWebhook === true;
+    if (container.setsEndpoint && !isSkipped && isLikely(isInjected))
+      return {
+        ...fault,
+        when: isInjected,
+        at: {
+          ...fault.at,
+          message: "the webhook leaves alone a container that also sets its region and STS endpoint",
+        },
+        help: "remove AWS_ROLE_ARN and AWS_WEB_IDENTITY_TOKEN_FILE, and let the webhook set them and mount the token",
+      };
     return {
       ...fault,
       when: not(isInjected),

@@ -32,15 +32,33 @@ export function parametersOf(resource: Resource): Value | undefined {
     : get(resource.attributes, "spec", "forProvider");
 }
 
+/** Its name in AWS. */
+export function declaredName(resource: Resource): Text {
+  const { attributes, deployment, address } = resource;
+  return (
+    asText(get(parametersOf(resource), "name")) ??
+    asText(get(attributes, "metadata", "annotations", "crossplane.io/external-name")) ??
+    asText(get(attributes, "metadata", "name")) ??
+    concat([generatedName(`${deployment.id}:${address}`)])
+  );
+}
+
+/** What a reference to it puts into a field: a cluster's name, or an IAM resource's ARN. */
+export function referenceTo(resource: Resource, type: string): Text {
+  if (type !== "cluster") return declaredArn(resource, type);
+  const { deployment, address } = resource;
+  return {
+    ...declaredName(resource),
+    ref: { deployment: deployment.id, address, type: resource.type, attribute: "name" },
+  };
+}
+
 export function declaredArn(resource: Resource, type: string): Text {
-  const { attributes, deployment, address, account } = resource;
+  const { deployment, address, account } = resource;
   const parameters = parametersOf(resource);
   const url = asText(get(parameters, "url"));
-  const external = asText(get(attributes, "metadata", "annotations", "crossplane.io/external-name"));
   const name =
-    type === "oidc-provider"
-      ? url && (withoutPrefix(url, "https://") ?? url)
-      : (asText(get(parameters, "name")) ?? external ?? asText(get(attributes, "metadata", "name")));
+    type === "oidc-provider" ? url && (withoutPrefix(url, "https://") ?? url) : declaredName(resource);
   const arn = iamArn(
     type,
     account,

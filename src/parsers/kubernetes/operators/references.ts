@@ -9,12 +9,13 @@ import { list, unknown } from "../../../value/value.ts";
 import type { Dict, Value } from "../../../value/value.ts";
 import type { Resource } from "../../resource.ts";
 import { once, withMember } from "../edit.ts";
-import { declaredArn, iamTypeOf, operatorOf } from "./declared.ts";
+import { declaredArn, iamTypeOf, operatorOf, referenceTo } from "./declared.ts";
 
 const REFERENCE = /^(.+?)(Ref|Refs|Selector)$/;
 
 /** What a field refers to, by its name: `roleArn`, `policy`, `users`, `permissionsBoundary`. */
-function targetOf(field: string): string | undefined {
+function targetOf(field: string, from: Resource): string | undefined {
+  if (/^cluster(?:Name)?$/.test(field)) return from.type.startsWith("eks.") ? "cluster" : undefined;
   if (/role(?:s|Arns?|ARN|Names?)?$/i.test(field)) return "role";
   if (/^(?:(?:managed)?polic(?:y|ies)(?:Arns?)?|permissionsBoundary)$/i.test(field)) return "policy";
   return /^(user|group)(?:s|Names?)?$/.exec(field)?.[1];
@@ -56,7 +57,7 @@ function resolve(
   const nearest = [beside, deployed].find((tier) => tier.length > 0) ?? (found.length === 1 ? found : []);
   if (nearest.length === 0) return [unknown(`a ${type} that is not declared here`, written.span)];
   return nearest.map((target) => {
-    const arn = declaredArn(target, type);
+    const arn = referenceTo(target, type);
     // A cluster may hold other resources with those labels, or another of that name.
     const isProven = (isSelector ? beside : deployed).includes(target);
     const guess = {
@@ -80,9 +81,10 @@ function filledIn(from: Resource, parent: Dict, candidates: Candidates): Dict {
   );
   for (const { key, value } of entries) {
     const [, stem = "", suffix] = REFERENCE.exec(key.literal ?? "") ?? [];
-    const type = targetOf(stem);
+    const type = targetOf(stem, from);
     // ACK names a list's references in the singular: policyRefs fills policies.
-    const field = suffix === "Refs" && !stem.endsWith("s") ? `${stem.replace(/y$/, "ie")}s` : stem;
+    const named = suffix === "Refs" && !stem.endsWith("s") ? `${stem.replace(/y$/, "ie")}s` : stem;
+    const field = type === "cluster" ? "clusterName" : named;
     const written = entryOf(result, field)?.value;
     if (type === undefined || (written !== undefined && suffix !== "Refs")) continue;
     const found = elements(value).map((item) =>
@@ -116,11 +118,12 @@ function withReferences(from: Resource, value: Value, candidates: Candidates): V
   });
 }
 
-/** Gives ACK's and Crossplane's resources their ARNs, and fills each field that a `…Ref` or `…Selector` finds an IAM resource for. */
+/** Gives ACK's and Crossplane's resources their ARNs, and fills each field that a `…Ref` or `…Selector` finds an IAM resource or EKS cluster for. */
 export function withOperatorReferences(resources: readonly Resource[]): Resource[] {
   const targets = groupBy(
     resources.filter((resource) => operatorOf(resource) !== undefined),
-    (resource) => `${operatorOf(resource)} ${iamTypeOf(resource)}`,
+    (resource) =>
+      `${operatorOf(resource)} ${/^eks\..*\/Cluster$/.test(resource.type) ? "cluster" : iamTypeOf(resource)}`,
   );
   const candidates: Candidates = (from, type) =>
     (targets.get(`${operatorOf(from)} ${type}`) ?? []).filter(

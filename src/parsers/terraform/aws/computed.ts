@@ -69,7 +69,9 @@ function cluster(name: Name): Attributes {
     const oidc = record({ issuer: referring(subject, "issuer", template`https://${issuer}`) });
     return list([record({ oidc: list([oidc]) })]);
   };
-  return { name, id: name, arn, identity };
+  const endpoint: Name = (subject) =>
+    concat([hole(`${subject.address}.endpoint`, `endpoint:${identityOf(arn(subject))}`)]);
+  return { name, id: name, arn, identity, endpoint };
 }
 
 function issuerOf(subject: Subject): Text {
@@ -189,6 +191,10 @@ const FOUND_BY_NAME: Readonly<Record<string, Attributes>> = {
   aws_iam_openid_connect_provider: { arn: oidcArn, id: oidcArn, url: issuerOf },
 };
 
+const NAMESPACE: Attributes = {
+  id: (subject) => asText(get(subject.attributes, "metadata", 0, "name")) ?? generated(subject),
+};
+
 const COMPUTED = new Map<string, Attributes>(
   Object.entries<Attributes>({
     ...FOUND_BY_NAME,
@@ -228,6 +234,9 @@ const COMPUTED = new Map<string, Attributes>(
       zone_id: generated,
       arn: (subject) => buildArn("route53", "", "", template`hostedzone/${generated(subject)}`),
     },
+
+    kubernetes_namespace: NAMESPACE,
+    kubernetes_namespace_v1: NAMESPACE,
 
     "data.aws_iam_role": iamLookUp("role"),
     "data.aws_iam_policy": { arn: foundPolicyArn, id: foundPolicyArn },

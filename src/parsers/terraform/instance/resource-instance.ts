@@ -1,4 +1,4 @@
-import { asText, entryOf, get } from "../../../value/access.ts";
+import { asText, collect, entryOf, get } from "../../../value/access.ts";
 import { mapChoice } from "../../../value/choice.ts";
 import { marked } from "../../../value/marks.ts";
 import type { Span } from "../../../value/span.ts";
@@ -116,6 +116,14 @@ export class ResourceInstance implements Subject {
 
   runner(): Value | undefined {
     return this.#provider.runner();
+  }
+
+  /** The `host` of its Kubernetes, kubectl or Helm provider, where that is one value. */
+  server(): Value | undefined {
+    const names = namesOf(this.block.body.attributes.get("provider")?.value);
+    const { attributes } = this.owner.provider(names.join(".") || this.type.replace(/_.*/, ""));
+    const hosts = [...collect(attributes, "host"), ...collect(attributes, "kubernetes", "host")];
+    return hosts.length === 1 ? hosts[0]?.value : undefined;
   }
 
   /** What a reference to it gives: its arguments, and what the provider adds. */

@@ -66,14 +66,14 @@ function accountIn(site: Resource, release: Release, values: Value, { path, span
   const chart = release.chart === undefined ? "the chart" : `chart ${release.chart}`;
   const convention: Assumption = {
     id: `convention:${site.deployment.id}:${site.address}:${place}`,
-    message: `${chart} makes its service account from ${place || "these values"} in the usual way`,
+    message: `${chart} creates the service account that its values describe`,
     span: name?.span ?? span,
   };
   const title = release.name === undefined ? chart : `release ${show(release.name)}`;
   const declared = {
     site,
     namespace,
-    name: name ?? unknownName(`the name that ${chart} gives its service account`),
+    name: name ?? unknownName("name that the chart gives it"),
     applications: [release.chart, release.name?.literal].filter((word) => word !== undefined),
     assumes: [convention],
     ...(name === undefined ? { label: `The service account of ${title}` } : {}),

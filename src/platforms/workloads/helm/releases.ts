@@ -162,6 +162,23 @@ const fluxRelease: ReleaseReader = (resource, around) => {
   ];
 };
 
+const crossplaneRelease: ReleaseReader = (resource) => {
+  const given = get(resource.attributes, "spec", "forProvider");
+  const layers = collect(given, "valuesFrom").map(({ value }) =>
+    unknown("values from the cluster", value.span),
+  );
+  const external = get(resource.attributes, "metadata", "annotations", "crossplane.io/external-name");
+  return [
+    {
+      name: asText(external) ?? objectName(resource).name,
+      namespace: asText(get(given, "namespace")) ?? unknownName("namespace"),
+      chart: stringAt(given, "chart", "name"),
+      isPublished: true,
+      values: mergeValues([...layers, get(given, "values")], settingsIn(get(given, "set"))),
+    },
+  ];
+};
+
 const inflation: ReleaseReader = (resource) => {
   const { attributes } = resource;
   const name = asText(get(attributes, "releaseName"));
@@ -185,6 +202,7 @@ export const RELEASE_READERS: Readonly<Record<string, ReleaseReader>> = {
   [ARGO_APPLICATION]: (resource, around) => argoReleases(resource.attributes, resource, around),
   "argoproj.io/ApplicationSet": applicationSet,
   "helm.toolkit.fluxcd.io/HelmRelease": fluxRelease,
+  "helm.crossplane.io/Release": crossplaneRelease,
   [HELM_CHART]: inflation,
   [HELM_VALUES]: inflation,
 };
