@@ -165,3 +165,32 @@ test("a managed machine pool's role must trust EC2", () => {
     "error service-not-trusted",
   ]);
 });
+
+test("a machine runs as the role in the instance profile that it names", () => {
+  const Statement = {
+    Effect: "Allow",
+    Action: "sts:AssumeRole",
+    Principal: { Service: "eks.amazonaws.com" },
+  };
+  const { findings } = lintFiles({
+    "stack.json": JSON.stringify({
+      Resources: {
+        Role: { Type: "AWS::IAM::Role", Properties: { AssumeRolePolicyDocument: { Statement } } },
+        Profile: {
+          Type: "AWS::IAM::InstanceProfile",
+          Properties: { InstanceProfileName: "nodes", Roles: [{ Ref: "Role" }] },
+        },
+      },
+    }),
+    "machines.json": JSON.stringify({
+      apiVersion: "infrastructure.cluster.x-k8s.io/v1beta2",
+      kind: "AWSMachineTemplate",
+      metadata: { name: "workers" },
+      spec: { template: { spec: { iamInstanceProfile: "nodes" } } },
+    }),
+  });
+  expect(findings).toMatchObject([{ level: "error", rule: "service-not-trusted", file: "stack.json" }]);
+  expect(findings[0]?.related.map(({ message }) => message)).toContain(
+    "AWSMachineTemplate workers fails too",
+  );
+});

@@ -125,7 +125,7 @@ test.for([
   ["cert-manager", { ...unnamed, fullnameOverride: "certs" }, "certs"],
   ["cluster-autoscaler", { rbac: unnamed }, "dns-aws-cluster-autoscaler"],
   ["aws-ebs-csi-driver", { controller: unnamed }, "ebs-csi-controller-sa"],
-  ["own", unnamed, "‹the name that chart own gives its service account›"],
+  ["own", unnamed, "‹name that the chart gives it›"],
 ] as const)("the default name in chart %s", ([chart, valuesObject, name]) => {
   expect(tokenUses({ "a.yaml": argo({ valuesObject }, { chart }) })).toEqual([`net:${name} dns`]);
 });
