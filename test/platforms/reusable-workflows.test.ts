@@ -3,7 +3,7 @@ import { lintFiles } from "../support/index.ts";
 
 const GITHUB = "token.actions.githubusercontent.com";
 
-function lint(call: object, subject: string, operator = "StringEquals") {
+function lint(call: object, subject: string, operator = "StringEquals", condition = "") {
   const statement = {
     Effect: "Allow",
     Action: "sts:AssumeRoleWithWebIdentity",
@@ -21,6 +21,7 @@ on:
       environment: { type: string }
 jobs:
   apply:
+    ${condition}
     environment: \${{ inputs.environment }}
     steps:
       - uses: aws-actions/configure-aws-credentials@v4
@@ -61,4 +62,9 @@ test("a subject that no format can give is an error", () => {
 
 test("a subject that differs only in letter case says so", () => {
   expect(lint({}, "repo:Acme/site:*", "StringLike").related?.[0]?.message).toContain("letter case counts");
+});
+
+test("a job that an input switches may not run for a caller that could not sign in", () => {
+  const { rule } = lint({ permissions: { contents: "read" } }, MAIN, "StringEquals", "if: inputs.apply");
+  expect(rule).toBeUndefined();
 });

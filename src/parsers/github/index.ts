@@ -88,10 +88,15 @@ function evaluateJob(workflow: Value, job: Value, { scope, matrix, caller }: Run
     return evaluated;
   });
   const own = expand(job, inJob);
+  // An input may switch the job or a step off for just this caller, whose trigger and permissions then say nothing.
+  const isSwitched = [job, ...collect(job, "steps").map(({ value }) => value)].some(
+    (each) => stringAt(each, "if")?.includes("inputs.") === true,
+  );
+  const starter = isSwitched ? undefined : caller;
   return record(
     {
-      on: get(caller ?? workflow, "on"),
-      permissions: get(job, "permissions") ?? get(workflow, "permissions") ?? get(caller, "permissions"),
+      on: get(starter ?? workflow, "on"),
+      permissions: get(job, "permissions") ?? get(workflow, "permissions") ?? get(starter, "permissions"),
       with: get(own, "with"),
       defaults: get(own, "defaults") ?? get(workflow, "defaults"),
       environment: get(own, "environment"),
