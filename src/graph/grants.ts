@@ -223,6 +223,22 @@ function withoutRepeats(facts: readonly PolicyFact[]): PolicyFact[] {
   return facts.filter((fact) => fact.use !== "unknown" || !placesOf(fact).some((place) => used.has(place)));
 }
 
+/** The boundaries that are set, and those that a policy requires its holder to set on what they create. */
+function boundariesIn(graph: Graph): ResolvedPolicy[] {
+  const required = graph.facts("policy").flatMap(({ site, policy }) =>
+    policy.statements
+      .flatMap(({ conditions }) => conditions)
+      .filter(({ value }) => value.key.literal?.toLowerCase() === "iam:permissionsboundary")
+      .flatMap(({ value }) => value.values)
+      .flatMap(({ value }) => resolvePolicies(graph, value, site)),
+  );
+  return [
+    ...graph.facts("identity").flatMap((identity) => boundariesOf(graph, identity)),
+    ...graph.facts("boundary").flatMap(({ site, policy }) => resolvePolicies(graph, policy, site)),
+    ...required,
+  ];
+}
+
 export const policies = query((graph): readonly PolicyInUse[] => {
   const isDeclared = ({ policy }: Attachment): boolean =>
     "statements" in policy ||
@@ -239,9 +255,7 @@ export const policies = query((graph): readonly PolicyInUse[] => {
         append(holders, policy, { guard: and(guard, identity.guard), value: identity.value });
     }
   }
-  const boundaries = new Set(
-    graph.facts("identity").flatMap((identity) => boundariesOf(graph, identity).map(({ policy }) => policy)),
-  );
+  const boundaries = new Set(boundariesIn(graph).map(({ policy }) => policy));
   return withoutRepeats(graph.facts("policy")).map((fact) => ({
     fact,
     use: boundaries.has(fact.policy) && !attached.has(fact.policy) ? "boundary" : fact.use,

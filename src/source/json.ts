@@ -74,7 +74,8 @@ export function parseJson(source: Text, options: JsonOptions = {}): Parsed {
     if (!(error instanceof JsonError)) throw error;
     const [firstHole] = holesOf(source);
     const value = unknown(firstHole?.label ?? "text that is not valid JSON", source.span);
-    if (firstHole !== undefined && mayHideSyntax(flat.string)) return { value };
+    if (firstHole !== undefined && !flat.string.startsWith("arn:") && mayHideSyntax(flat.string))
+      return { value };
     const end = Math.min(error.offset + 1, flat.string.length);
     return { value, problem: { message: error.message, span: flat.span(Math.max(end - 1, 0), end) } };
   }

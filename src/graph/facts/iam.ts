@@ -78,6 +78,13 @@ export interface ExclusiveList {
   readonly span?: Span | undefined;
 }
 
+/** A managed policy set as the boundary of something that is no declared identity, such as a permission set. */
+export interface Boundary {
+  readonly kind: "boundary";
+  readonly site: Site;
+  readonly policy: Value;
+}
+
 export interface Membership {
   readonly kind: "membership";
   readonly site: Site;
@@ -99,4 +106,12 @@ export interface Opaque {
   readonly inputs: Value;
 }
 
-export type IamFact = Opaque | Identity | PolicyFact | Attachment | ExclusiveList | Membership | OidcProvider;
+export type IamFact =
+  | Opaque
+  | Identity
+  | PolicyFact
+  | Attachment
+  | Boundary
+  | ExclusiveList
+  | Membership
+  | OidcProvider;

@@ -1,4 +1,4 @@
-import { CLUSTER_ISSUER_SHAPE, buildArn, generatedName, iamArn } from "../../iam/arn.ts";
+import { CLUSTER_ISSUER_SHAPE, URL_SUFFIX, buildArn, generatedName, iamArn } from "../../iam/arn.ts";
 import type { Site } from "../../source/site.ts";
 import { asText, get } from "../../value/access.ts";
 import { concat, template, text, withoutPrefix } from "../../value/text.ts";
@@ -114,6 +114,8 @@ export function attributeOf(resource: Named, attribute: string): Text | undefine
     return arnOf(resource);
   if (attribute === "Ref" ? naming.ref === undefined : attribute === naming.name)
     return nameOf(resource, naming);
+  if (naming.service === "sqs" && (attribute === "Ref" || attribute === "QueueUrl"))
+    return template`https://sqs.${resource.region}.${URL_SUFFIX}/${resource.account}/${nameOf(resource, naming)}`;
   if (attribute !== "OpenIdConnectIssuerUrl") return undefined;
   return template`https://${hole(`the issuer of ${resource.address}`, `${idOf(resource)} issuer`, ISSUER_SHAPE)}`;
 }

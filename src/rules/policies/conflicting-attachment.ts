@@ -15,6 +15,7 @@ import type { Truth } from "../../value/truth.ts";
 import { identityOf } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Report, Rule } from "../rule.ts";
+import { rivalPolicies } from "./checks/rival-policies.ts";
 import { coexist } from "./analysis/coexistence.ts";
 
 /** That `member` is on the list of `owner`, as one resource states it. */
@@ -156,5 +157,6 @@ export const conflictingAttachment: Rule = {
         yield report;
       }
     }
+    yield* rivalPolicies(graph);
   },
 };

@@ -10,6 +10,7 @@ import type { Statement } from "../../iam/policy.ts";
 import { nameOf } from "../../source/site.ts";
 import { asText, get } from "../../value/access.ts";
 import { decide, isPossible, isUnlikely } from "../../value/decide.ts";
+import { groupBy } from "../../value/group.ts";
 import { contains, spanKey } from "../../value/span.ts";
 import type { Span } from "../../value/span.ts";
 import { show } from "../../value/text.ts";
@@ -34,6 +35,8 @@ export interface Flaw {
   readonly guard?: Truth | undefined;
   readonly when?: Truth | undefined;
   readonly related?: readonly Label[] | undefined;
+  /** Sets it apart from the statement's other flaws, as a finding of its own with those of the same cause. */
+  readonly cause?: string | undefined;
 }
 
 /** A document's statements are judged where they are used, and by themselves only if nothing known uses them. */
@@ -99,7 +102,10 @@ export function reportOf(graph: Graph, where: PolicyInUse | StatementInUse, flaw
   const at = { span: flaw.span ?? around, message: flaw.label };
   const isElsewhere =
     statement?.span !== undefined && at.span !== undefined && !contains(statement.span, at.span);
-  const more = others.length === 0 ? "" : ` (and ${others.length} more)`;
+  const more =
+    others.length === 0
+      ? ""
+      : ` (and ${others.length} more in this ${statement === undefined ? "policy" : "statement"})`;
   return [
     {
       sites: [where.fact.site],
@@ -108,7 +114,7 @@ export function reportOf(graph: Graph, where: PolicyInUse | StatementInUse, flaw
       at,
       // The first label is part of the cause, so a statement that several policies share is reported once.
       related: [
-        isElsewhere ? { span: around, message: "in this statement" } : at,
+        isElsewhere && flaw.cause === undefined ? { span: around, message: "in this statement" } : at,
         ...(flaw.related ?? []),
         ...others.map(({ span, label }) => ({ span, message: label })),
         ...declaration(where.fact, around),
@@ -116,7 +122,7 @@ export function reportOf(graph: Graph, where: PolicyInUse | StatementInUse, flaw
       level: flaw.level,
       guard: all([statement?.guard ?? true, flaw.guard ?? true]),
       when: flaw.when,
-      detail: statement && identify(statement),
+      detail: statement && [identify(statement), flaw.cause ?? []].flat().join(" "),
     },
   ];
 }
@@ -125,7 +131,12 @@ export function reportOf(graph: Graph, where: PolicyInUse | StatementInUse, flaw
 export function eachStatement(
   find: (where: StatementInUse, graph: Graph) => Iterable<Flaw>,
 ): (graph: Graph) => Report[] {
-  return (graph) => statementsInUse(graph).flatMap((where) => reportOf(graph, where, find(where, graph)));
+  return (graph) =>
+    statementsInUse(graph).flatMap((where) =>
+      [...groupBy([...find(where, graph)], ({ cause }) => cause).values()].flatMap((flaws) =>
+        reportOf(graph, where, flaws),
+      ),
+    );
 }
 
 /** `a, b and c`, or `a, b, c and 4 more`. */

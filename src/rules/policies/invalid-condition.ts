@@ -6,7 +6,7 @@ import { allOf, and, every, some, suggested } from "../../value/truth.ts";
 import type { Rule } from "../rule.ts";
 import { isAboutSubject } from "../trust-policy/subjects.ts";
 import { blamedStatements } from "./analysis/blamed.ts";
-import { inspect, isWritten, visible } from "./analysis/inspect.ts";
+import { inspect, isNameOfResource, isWritten, visible } from "./analysis/inspect.ts";
 import { keyFlaw } from "./checks/condition-keys.ts";
 import { conditionShapeFlaws } from "./checks/condition-shape.ts";
 import { PRIVATE_RANGE, valueProblem } from "./checks/condition-values.ts";
@@ -35,7 +35,10 @@ function meaningFlaws(condition: Condition, where: StatementInUse): Flaw[] {
         help: "write the value out",
       };
     }
-    const problem = valueProblem(withoutVariables(written), visible(key), operator);
+    const isName = operator.type === "Arn" && isNameOfResource(value);
+    const problem = isName
+      ? { label: "a name, not an ARN", help: "refer to the resource's ARN" }
+      : valueProblem(withoutVariables(written), visible(key), operator);
     return (
       variableFlaw(written, where) ??
       (problem && { ...problem, says: `compares ${show(key)} with "${show(value)}", which it never matches` })

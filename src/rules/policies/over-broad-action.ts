@@ -4,7 +4,7 @@ import type { Statement } from "../../iam/policy.ts";
 import { and, some } from "../../value/truth.ts";
 import type { Rule } from "../rule.ts";
 import { appliesTo } from "./analysis/applicability.ts";
-import { EVERYTHING, grants, isUnnarrowed, wideResources } from "./analysis/breadth.ts";
+import { EVERYTHING, grants, wideResources } from "./analysis/breadth.ts";
 import { inspect, isWhole, isWritten } from "./analysis/inspect.ts";
 import type { Diagnosis } from "./analysis/inspect.ts";
 import { managesPermissions, worstOf, writes } from "./analysis/power.ts";
@@ -14,8 +14,8 @@ import type { Flaw, StatementInUse } from "./flaw.ts";
 
 const HELP = "list the actions that it needs";
 
-/** The SSM agent needs its two services whole. Object ACLs are off by default, and whoever spells out `Acl` means it. */
-const CUSTOMARY = /^(?:(?:ssm|ec2)messages:\*|s3:PutObject\*|s3:.*Acl)$/i;
+/** AWS's own policy for the SSM agent lists every action of these two services. */
+const NEEDED_WHOLE = /^(?:ssm|ec2)messages:\*$/i;
 
 /** `*` and `NotAction`: an error on every resource, and a warning on some. */
 function everyAction(where: StatementInUse): Flaw[] {
@@ -46,10 +46,10 @@ function everyAction(where: StatementInUse): Flaw[] {
     .flatMap(({ what, ...part }): Flaw[] => {
       const everywhere = (use === "identity" ? wideResources(statement, EVERYTHING) : []).map((resource) => ({
         ...part,
-        says: `allows ${what} on ${resource.value === undefined ? "all but a few resources" : "every resource"}`,
+        says: `allows ${what} on ${resource.value === undefined ? "all but a few resources" : "every resource"}${statement.conditions.length > 0 ? ", limited only by its condition" : ""}`,
         help: `${HELP}, and the resources that it needs them on`,
         guard: and(part.guard, resource.guard),
-        when: and(and(part.when, resource.when), isUnnarrowed(statement)),
+        when: and(part.when, resource.when),
       }));
       const [gravest] = standing(where, everywhere);
       return [gravest ?? { ...part, says: `allows ${what} on its resources`, help: HELP, level: "warning" }];
@@ -58,7 +58,7 @@ function everyAction(where: StatementInUse): Flaw[] {
 
 function wildcard(pattern: string, statement: Statement): Diagnosis | undefined {
   if (!isWhole(pattern) || !/^[\w-]+:.*[*?]/.test(pattern)) return undefined;
-  if (CUSTOMARY.test(pattern)) return undefined;
+  if (NEEDED_WHOLE.test(pattern)) return undefined;
   const isService = /:\*+$/.test(pattern);
   const resources = listed(statement.resources);
   const reached = actionsMatching(pattern)
@@ -83,6 +83,7 @@ export function broadActions(where: StatementInUse): Flaw[] {
   const { statement } = where;
   const granted = grants(where);
   if (granted === false) return [];
+
   return [
     ...everyAction(where),
     ...inspect(listed(statement.actions), (pattern) => wildcard(pattern, statement)),

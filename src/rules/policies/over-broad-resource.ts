@@ -1,7 +1,7 @@
 import { actionsMatching } from "../../iam/catalogue.ts";
 import { listed } from "../../iam/policy.ts";
 import { isUnlikely } from "../../value/decide.ts";
-import { show } from "../../value/text.ts";
+
 import { all, any, suggested } from "../../value/truth.ts";
 import type { Rule } from "../rule.ts";
 import { appliesTo } from "./analysis/applicability.ts";
@@ -16,6 +16,14 @@ import { broadActions } from "./over-broad-action.ts";
 /** `*`, or an ARN that names no more than a kind of resource: `arn:aws:s3:::*`, `arn:aws:iam::111122223333:role/*`. */
 const EVERY_ONE =
   /^(?:\*+|arn:[^:]*:(?:\*(?::\*)*|s3:::\*(?:\/\*)?|(?!s3:)[^:]*:[^:]*:[^:]*:(?:(?:role|user|group|policy|secret|parameter|key|table|function|stream)[:/]?)?\*))$/;
+
+function advice(actions: readonly string[]): string {
+  if (actions.includes("iam:PassRole"))
+    return "name the roles that it may pass, or add an iam:PassedToService condition";
+  return actions.includes("sts:AssumeRole")
+    ? "name the roles that it may assume"
+    : "name the resources that it needs, or add a condition on their tags";
+}
 
 function broadResources(where: StatementInUse): Flaw[] {
   const { statement, use } = where;
@@ -40,13 +48,11 @@ function broadResources(where: StatementInUse): Flaw[] {
         ? "all but a few resources"
         : value.literal === "*"
           ? "every resource"
-          : show(value);
+          : (value.literal ?? "every resource of one kind");
     return {
       says: `allows ${enumerate(worstOf(reached.map(({ action }) => action)))} on ${scope}`,
       label: "no name and no condition narrows this",
-      help: reached.some(({ action }) => action.name === "iam:PassRole")
-        ? "name the roles that it may pass, or add an iam:PassedToService condition"
-        : "name the resources that it needs, or add a condition on their tags",
+      help: advice(reached.map(({ action }) => action.name)),
       span,
       guard: all([guard, any(reached.map(({ item }) => item.guard))]),
       when: all([

@@ -29,7 +29,12 @@ function quotaOf({ use, fact }: PolicyInUse): Quota | undefined {
   if (fact.arn !== undefined) return { most: 6144, of: "a managed policy" };
   if (use === "trust") return { most: 2048, of: "a trust policy by default", isAdjustable: true };
   if (use === "session") return { most: 2048, of: "a session policy" };
-  if (use === "organization") return { most: 10_240, of: "an organisation's policy" };
+  if (use === "organization") {
+    // Only a resource control policy names principals.
+    return fact.policy.statements.some(({ principals }) => principals.some(({ guard }) => guard === true))
+      ? { most: 5120, of: "a resource control policy" }
+      : { most: 10_240, of: "a service control policy" };
+  }
   if (use === "endpoint") return { most: 20_480, of: "an endpoint's policy" };
   const most = use === "resource" ? BY_SERVICE[fact.on?.service ?? ""] : undefined;
   return most === undefined ? undefined : { most, of: `a policy in ${fact.on?.service}` };
@@ -103,10 +108,33 @@ function* inlineTotals(graph: Graph): Iterable<Report> {
   }
 }
 
+/** An inline policy of a role, user or group that is declared elsewhere can be judged only by itself. */
+function* inlineAlone(graph: Graph): Iterable<Report> {
+  const unheld = new Map(
+    policies(graph)
+      .filter(({ holders }) => holders.length === 0)
+      .map((inUse) => [inUse.fact.policy, inUse]),
+  );
+  for (const { site, holder, policy } of graph.facts("attachment")) {
+    const inUse = "statements" in policy ? unheld.get(policy) : undefined;
+    if (inUse === undefined || holder === undefined || inUse.fact.arn !== undefined) continue;
+    const most = INLINE[holder.type];
+    const over = excess(most, site.guard, (measure) => measure.of(inUse.fact.policy.source));
+    if (over === undefined) continue;
+    yield {
+      sites: [site],
+      message: `${describePolicy(graph, inUse)} has at least ${over.size} characters, and AWS allows ${figure(most)} for all inline policies of a ${holder.type}`,
+      help: "move statements to managed policies",
+      at: { span: site.span, message: "too large, even without white space" },
+      assumes: over.assumes,
+    };
+  }
+}
+
 export const policyTooLarge: Rule = {
   name: "policy-too-large",
   level: "error",
   concern: "validity",
   summary: "A policy is over AWS's quota of characters.",
-  check: (graph) => [...documents(graph), ...inlineTotals(graph)],
+  check: (graph) => [...documents(graph), ...inlineTotals(graph), ...inlineAlone(graph)],
 };

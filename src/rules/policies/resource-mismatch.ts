@@ -12,7 +12,7 @@ import type { Truth } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
 import type { Rule } from "../rule.ts";
 import { appliesTo, isWellDescribed } from "./analysis/applicability.ts";
-import { hasBlankDefault, inspect, isWhole } from "./analysis/inspect.ts";
+import { hasArnForName, hasBlankDefault, inspect, isWhole } from "./analysis/inspect.ts";
 import type { Diagnosis } from "./analysis/inspect.ts";
 import { errorIf, isOn } from "./checks/enforcement.ts";
 import { resourceFlaws } from "./checks/resources.ts";
@@ -54,18 +54,30 @@ function mismatch(pattern: string, where: StatementInUse): Diagnosis | undefined
     coversAction(other, first.name) === true &&
     reaches(other, first) !== false;
   if (!isRefused && fact.policy.statements.some(isCovered)) return undefined;
-  const effect = isRefused
-    ? "S3 rejects it"
-    : `it ${statement.denies === true ? "denies" : "grants"} nothing`;
+  const [verb, done] = statement.denies === true ? ["denies", "denied"] : ["allows", "granted"];
+  const effect = isRefused ? "S3 rejects the policy" : `that action is never ${done}`;
   return {
     ...advice(first),
-    says: `has ${pattern} in a statement with no resource that it applies to, so ${effect}`,
+    says: `${verb} ${pattern} only on resources that it does not apply to, so ${effect}`,
     level: errorIf(isRefused),
     when: not(applies),
     related: listed(statement.resources)
       .slice(0, 1)
       .map(({ value }) => ({ span: value.span, message: `the statement names ${show(value)}` })),
   };
+}
+
+function doubledArn(written: string, value: Text, isRefused: boolean): Diagnosis | undefined {
+  const holdsArn = hasArnForName(written, value);
+  return holdsArn === false
+    ? undefined
+    : {
+        says: `names ${show(value)}, with a whole ARN where only a name belongs`,
+        label: "an ARN inside an ARN matches nothing",
+        help: "use the inner ARN by itself",
+        level: errorIf(isRefused),
+        when: holdsArn,
+      };
 }
 
 const afterPartition = (arn: Text): Text => split(arn, ":", 3)[2] ?? arn;
@@ -103,10 +115,17 @@ function mismatches(where: StatementInUse): Flaw[] {
   );
   // API Gateway expands a short form of its own.
   if (use === "trust" || isOn(where, "execute-api") || resources.length === 0 || isOpen) return [];
-  const flaws = [
-    ...otherResources(where),
-    ...inspect(listed(statement.actions), (pattern) => mismatch(pattern, where)),
-  ];
+  const doubled = standing(
+    where,
+    inspect(resources, (written, value) => doubledArn(written, value, isOn(where, "s3"))),
+  );
+  const flaws =
+    doubled.length > 0
+      ? doubled
+      : [
+          ...otherResources(where),
+          ...inspect(listed(statement.actions), (pattern) => mismatch(pattern, where)),
+        ];
   const present = anyOf(resources, ({ guard }) => guard);
   return flaws.length === 0 || standing(where, resourceFlaws(where)).length > 0
     ? []

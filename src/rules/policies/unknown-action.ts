@@ -15,6 +15,7 @@ function unknown(action: string): Diagnosis | undefined {
       says: `names ${action}, which is an API call but not an action`,
       label: `this call needs ${authorised}`,
       help: `write ${authorised}`,
+      cause: authorised,
     };
   }
   const [service = ""] = action.toLowerCase().split(":");
@@ -30,6 +31,8 @@ function unknown(action: string): Diagnosis | undefined {
       meant === undefined
         ? `correct or remove it, unless AWS added it after ${catalogueDate()}`
         : `did you mean ${meant}?`,
+    // Each typo is a fault of its own. A wrong prefix, or a catalogue that lags behind a service, is one.
+    cause: isKnownService && meant?.startsWith(`${service}:`) === true ? action : service,
   };
 }
 

@@ -1,26 +1,52 @@
+import type { Graph } from "../../graph/graph.ts";
+import { join } from "../../graph/join.ts";
 import { catalogueDate, managedPolicy, managedPolicyNames } from "../../iam/catalogue.ts";
 import type { Site } from "../../source/site.ts";
 import { nameOf } from "../../source/site.ts";
 import { texts } from "../../value/access.ts";
 import { nearest } from "../../value/nearest.ts";
 import type { Truth } from "../../value/truth.ts";
-import type { Value } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
 import type { Report, Rule } from "../rule.ts";
 import { inspect, isWhole } from "./analysis/inspect.ts";
 import type { Diagnosis } from "./analysis/inspect.ts";
+
+const arnOf = (policy: string, partition = "aws"): string =>
+  `arn:${partition}:iam::aws:policy${managedPolicy(policy)?.path}${policy}`;
+
+/** The name of one of AWS's policies, in something other than an ARN under `iam::aws:policy/`. */
+function misplaced(written: string, isDeclared: () => boolean): Diagnosis | undefined {
+  const known = managedPolicy(written.split(/[:/]/).at(-1) ?? "");
+  // A hole in front may be the start of the right ARN.
+  if (known === undefined || !(isWhole(written) || written.startsWith("arn:"))) return undefined;
+  const help = `write ${arnOf(known.successor ?? known.name)}`;
+  const [, account, path] = /^arn:[^:]*:iam::([^:]+):policy(.*\/)[^/]+$/.exec(written) ?? [];
+  if (account === undefined) {
+    return isWhole(written) && !written.includes("${")
+      ? { says: `"${written}", which is not the ARN of a policy`, label: "not a policy's ARN", help }
+      : undefined;
+  }
+  // Teams copy AWS's policies under the same name, but hardly under its path as well.
+  return path !== known.path || path === "/" || account === "aws" || isDeclared()
+    ? undefined
+    : {
+        says: `${known.name} from an ordinary account, but it is AWS's own`,
+        label: "the account must be aws",
+        help,
+      };
+}
 
 function unknown(arn: string): Diagnosis | undefined {
   const [, partition, path, name] = /^arn:([^:]*):iam::aws:policy(\/(?:.*\/)?)([^/]+)$/.exec(arn) ?? [];
   if (path === undefined || name === undefined || !isWhole(path + name) || name.includes("${"))
     return undefined;
-  const arnOf = (policy: string): string =>
-    `arn:${partition}:iam::aws:policy${managedPolicy(policy)?.path}${policy}`;
+
   const known = managedPolicy(name);
   if (known?.successor !== undefined) {
     return {
       says: `${name}, which AWS has withdrawn`,
       label: "it can no longer be attached",
-      help: `use ${arnOf(known.successor)}`,
+      help: `use ${arnOf(known.successor, partition)}`,
     };
   }
   if (known !== undefined) {
@@ -28,7 +54,7 @@ function unknown(arn: string): Diagnosis | undefined {
     return {
       says: `${name} under the path ${path}, but its path is ${known.path}`,
       label: "the path is part of the ARN",
-      help: `write ${arnOf(known.name)}`,
+      help: `write ${arnOf(known.name, partition)}`,
     };
   }
   const [meant] = nearest(name, managedPolicyNames(), Math.ceil(name.length / 4));
@@ -38,12 +64,23 @@ function unknown(arn: string): Diagnosis | undefined {
     help:
       meant === undefined
         ? `put your account in the ARN of a policy of your own; AWS's are known up to ${catalogueDate()}`
-        : `did you mean ${arnOf(meant)}?`,
+        : `did you mean ${arnOf(meant, partition)}?`,
   };
 }
 
-function reportsAt(site: Site, verb: string, arns: Value | undefined, guard: Truth = true): Report[] {
-  return inspect(texts(arns, guard), unknown).map((flaw) => ({
+function reportsAt(
+  graph: Graph,
+  site: Site,
+  verb: string,
+  arns: Value | undefined,
+  guard: Truth = true,
+): Report[] {
+  const diagnose = (written: string, value: Text): Diagnosis | undefined =>
+    unknown(written) ??
+    (value.ref === undefined
+      ? misplaced(written, () => join(graph, "policy", value, site).length > 0)
+      : undefined);
+  return inspect(texts(arns, guard), diagnose).map((flaw) => ({
     sites: [site],
     message: `${nameOf(site)} ${verb} ${flaw.says}`,
     help: flaw.help,
@@ -61,9 +98,9 @@ export const unknownManagedPolicy: Rule = {
   summary: "An ARN names an AWS managed policy that does not exist at that path.",
   *check(graph) {
     for (const { site, policy, guard } of graph.facts("attachment")) {
-      if (!("statements" in policy)) yield* reportsAt(site, "attaches", policy, guard);
+      if (!("statements" in policy)) yield* reportsAt(graph, site, "attaches", policy, guard);
     }
     for (const { site, boundary } of graph.facts("identity"))
-      yield* reportsAt(site, "is bounded by", boundary);
+      yield* reportsAt(graph, site, "is bounded by", boundary);
   },
 };

@@ -8,17 +8,20 @@ import { allowsAny } from "./sts-actions.ts";
 function publicGrants(where: StatementInUse): Flaw[] {
   const { statement, use } = where;
   if (use !== "trust" || statement.principals.some(({ negated }) => negated)) return [];
-  const needsExternalId = statement.conditions.some(({ value }) =>
-    /^sts:ExternalId$/i.test(value.key.literal ?? ""),
+  const externalIds = statement.conditions.flatMap(({ value }) =>
+    /^sts:ExternalId$/i.test(value.key.literal ?? "") ? value.values : [],
   );
+  // One that the files spell out is known to everyone who reads them.
+  const isWithheld = externalIds.length > 0 && externalIds.every(({ value }) => value.literal === undefined);
   return openings(where).map((opening) => ({
     ...opening,
-    says: needsExternalId
-      ? "admits anyone who knows its external ID, which AWS does not keep secret"
-      : "lets anyone with an AWS account assume it",
+    says:
+      externalIds.length > 0
+        ? "admits anyone who knows its external ID, which AWS does not keep secret"
+        : "lets anyone with an AWS account assume it",
     label: "every principal, in every account",
     help: "name the accounts or roles, or add a condition on aws:PrincipalOrgID or aws:PrincipalAccount",
-    level: needsExternalId ? "warning" : undefined,
+    level: isWithheld ? "warning" : undefined,
     when: and(opening.when, allowsAny(statement, ["sts:AssumeRole"])),
   }));
 }

@@ -8,7 +8,7 @@ import type { Condition, Statement } from "../../iam/policy.ts";
 import { equals, matches } from "../../value/compare.ts";
 import { isLikely } from "../../value/decide.ts";
 import { holesOf, outline, show, slice, template } from "../../value/text.ts";
-import { and, anyOf, not, some, suggested } from "../../value/truth.ts";
+import { and, anyOf, every, not, some, suggested } from "../../value/truth.ts";
 import type { Guarded, Truth } from "../../value/truth.ts";
 import { hole } from "../../value/value.ts";
 import type { Text } from "../../value/value.ts";
@@ -43,6 +43,8 @@ export function issuerFor(host: Text, values: readonly Guarded<Text>[]): Issuer 
 interface Subjects {
   /** What the issuer sends unless it is told otherwise. */
   readonly usual: readonly Text[];
+  /** What it sends where a pattern names a further claim, since whoever does so has set the format up. */
+  readonly extended?: readonly Text[];
   /** What it can be set up to send. */
   readonly custom: readonly Text[];
 }
@@ -51,6 +53,8 @@ const GITHUB_CLAIMS =
   "repository repository_id repository_owner repository_owner_id repository_visibility job_workflow_ref job_workflow_sha workflow workflow_ref workflow_sha actor actor_id event_name ref_type ref_protected base_ref head_ref runner_environment enterprise enterprise_id sha run_id run_number run_attempt".split(
     " ",
   );
+
+const FURTHER_CLAIM = new RegExp(`(?:^|:)(?:(?:${GITHUB_CLAIMS.join("|")}):|repo_property_)`);
 
 function subjectsOf(issuer: Issuer): Subjects | undefined {
   const part = (alphabet: RegExp): Text => template`${hole("part", undefined, { alphabet, min: 1 })}`;
@@ -77,16 +81,18 @@ function subjectsOf(issuer: Issuer): Subjects | undefined {
   }
   if (issuer !== GITHUB) return undefined;
   const repository = template`repo:${part(/[\w.@-]/)}/${part(/[\w.@-]/)}`;
-  const contexts = [template`ref:refs/${rest}`, template`environment:${rest}`, template`pull_request`];
+  const refs = ["heads", "tags", "pull"].map((kind) => template`ref:refs/${kind}/${rest}`);
+  const contexts = [...refs, template`environment:${rest}`, template`pull_request`];
   const claims = [
     ...GITHUB_CLAIMS.map((claim) => template`${claim}:${rest}`),
     template`repo_property_${rest}`,
     template`pull_request:${rest}`,
   ];
+  const extended = [...claims.map((end) => template`${repository}:${end}`), ...claims];
   return {
-    // Whoever names a further claim has set the format up to send it.
-    usual: [...[...contexts, ...claims].map((end) => template`${repository}:${end}`), ...claims],
-    custom: [repository, ...contexts],
+    usual: contexts.map((end) => template`${repository}:${end}`),
+    extended,
+    custom: [repository, ...contexts, ...extended],
   };
 }
 
@@ -96,22 +102,32 @@ function subjectFlaws(issuer: Issuer, operator: Operator, item: Guarded<Text>): 
   const { guard, value } = item;
   const says = `requires the subject ${show(value)}, which no ${issuer.name} token has`;
   const isPattern = operator.base === "StringLike";
-  const starred = inspect(isPattern ? [] : [item], (written) =>
-    written.includes("*")
-      ? { says, label: `* is no wildcard under ${operator.base}`, help: "use StringLike" }
-      : undefined,
-  );
+  const misspelt = inspect([item], (written) => {
+    if (!isPattern && written.includes("*"))
+      return { says, label: `* is no wildcard under ${operator.base}`, help: "use StringLike" };
+    return /^(?:repo|project_path):[^:]*\.git(?::|$)/.test(written)
+      ? { says, label: "a repository's name does not end in .git", help: "remove .git" }
+      : undefined;
+  });
   if (!formats.has(issuer)) formats.set(issuer, subjectsOf(issuer));
   const subjects = formats.get(issuer);
-  if (starred.length > 0 || subjects === undefined || hasBlankDefault(value) || outline(value).includes("${"))
-    return starred;
+  if (
+    misspelt.length > 0 ||
+    subjects === undefined ||
+    hasBlankDefault(value) ||
+    outline(value).includes("${")
+  )
+    return misspelt;
   const fits = (examples: readonly Text[]): Truth =>
     anyOf(examples, (example) =>
       isPattern
         ? matches(value, example)
         : equals(value, example, { ignoreCase: operator.base !== "StringEquals" }),
     );
-  const usual = fits(subjects.usual);
+  const usual = fits([
+    ...subjects.usual,
+    ...(FURTHER_CLAIM.test(outline(value)) ? (subjects.extended ?? []) : []),
+  ]);
   const isCustom = usual !== true && fits(subjects.custom) !== false;
   const byDefault = {
     id: `subject format:${issuer.name}`,
@@ -168,6 +184,20 @@ function keyFlaws(key: Text, host: Text, statement: Statement): Flaw[] {
   ];
 }
 
+function subjectAsAudience({ values, span }: Condition): Flaw[] {
+  return [
+    {
+      says: "compares the token's audience with a subject, which it never equals",
+      label: "a subject, under :aud",
+      help: "end the key with :sub",
+      span,
+      when:
+        values.length > 0 &&
+        every(values, (value) => isWritten(value, /^(?:system:serviceaccount|repo|project_path):/)),
+    },
+  ];
+}
+
 function conditionFlaws(condition: Condition, statement: Statement): Flaw[] {
   const operator = parseOperator(condition.operator.literal ?? "");
   const named = claimOf(condition.key);
@@ -176,6 +206,7 @@ function conditionFlaws(condition: Condition, statement: Statement): Flaw[] {
     operator.ifExists || operator.qualifier === "ForAllValues"
       ? []
       : keyFlaws(condition.key, named.issuer, statement);
+  if (named.claim === "aud") return [...ofKey, ...subjectAsAudience(condition)];
   if (named.claim !== "sub") return ofKey;
   const issuer = issuerFor(named.issuer, condition.values);
   if (issuer === undefined) {

@@ -21,7 +21,8 @@ describe("over-broad-action", () => {
     ["error", { Action: "*", Resource: undefined, NotResource: "arn:aws:s3:::a" }],
     ["error", { Action: undefined, NotAction: "iam:*", Resource: "*" }],
     ["warning", { Action: "*" }],
-    ["warning", { Action: "*", Resource: "*", Condition: TAGGED }],
+    ["error", { Action: "*", Resource: "*", Condition: TAGGED }],
+    ["warning", { Action: "s3:PutObject*" }],
     ["warning", { Action: ["s3:*", "sqs:*", "iam:PassRole"], Resource: "*" }],
     ["warning", { Action: "iam:Create*", Resource: "*" }],
   ])("%s: %j", (level, change) => {
@@ -30,7 +31,7 @@ describe("over-broad-action", () => {
 
   test.each([
     { Effect: "Deny", Action: "*", Resource: "*" },
-    { Action: ["s3:Get*", "s3:PutObject*"] },
+    { Action: ["s3:Get*", "s3:DeleteObject*"] },
     { Action: ["ssmmessages:*", "iam:List*"], Resource: "*" },
   ])("passes %j", (change) => {
     expect(inIdentityPolicy(change)).toEqual([]);

@@ -34,8 +34,16 @@ describe("unknown-action", () => {
     expect(inIdentityPolicy({ Action, Resource: "*" })).toEqual([]);
   });
 
-  test("gives one finding for a statement", () => {
-    expect(inIdentityPolicy({ Action: ["s3:GetObjekt", "s3:PutObjekt"] })).toMatchObject([{ related: [{}] }]);
+  test("gives one finding for each typo, and one for a wrong prefix", () => {
+    expect(inIdentityPolicy({ Action: ["s3:GetObjekt", "s3:PutObjekt"] })).toHaveLength(2);
+    expect(inIdentityPolicy({ Action: ["efs:ClientMount", "efs:ClientWrite"] })).toHaveLength(1);
+  });
+
+  test.each([
+    ["ec2:SetDesiredCapacity", "did you mean autoscaling:SetDesiredCapacity?"],
+    ["glue:BatchGetTable", "correct or remove it"],
+  ])("for %s, says: %s", (Action, help) => {
+    expect(inIdentityPolicy({ Action, Resource: "*" })[0].help).toContain(help);
   });
 });
 
@@ -68,7 +76,9 @@ describe("resource-mismatch", () => {
   test.each([
     { Resource: "arn:aws:s3:::reports" },
     { Action: ["s3:GetObject", "s3:ListBucket"] },
-    { Resource: `arn:aws:s3:eu-west-1:${ACCOUNT}:reports/*` },
+    { Resource: "arn:aws:s3:::arn:aws:s3:::reports/*" },
+    { Action: "ec2:DescribeInstances", Resource: "arn:aws:ec2:*:*:instance/*" },
+    { Action: "cloudfront:CreateInvalidation" },
     { Effect: "Deny", Resource: "arn:aws:s3:::reports" },
     { Action: "kms:Decrypt", Resource: `arn:aws:kms:eu-west-1:${ACCOUNT}:alias/app` },
     { Action: "sqs:SendMessage", Resource: `arn:aws:sqs::${ACCOUNT}:jobs` },

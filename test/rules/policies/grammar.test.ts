@@ -21,7 +21,10 @@ describe("invalid-policy", () => {
     ["has no Version", { Statement: [SOUND] }],
     ["has no statement", document()],
     ["text, not an object", document(JSON.stringify(SOUND))],
-    ["only letters and digits (and 1 more)", document({ ...SOUND, Sid: "a b" }, { ...SOUND, Sid: "c-d" })],
+    [
+      "only letters and digits (and 1 more in this policy)",
+      document({ ...SOUND, Sid: "a b" }, { ...SOUND, Sid: "c-d" }),
+    ],
     [
       "is a trust policy",
       document(

@@ -210,7 +210,8 @@ describe("public-trust", () => {
     ["error", { ArnLike: { "aws:PrincipalArn": "arn:aws:iam::*:role/deploy" } }],
     ["error", { StringEquals: { "aws:PrincipalTag/team": "search" } }],
     ["error", { "ForAllValues:StringLike": { "aws:PrincipalOrgPaths": "o-a1b2c3d4e5/*" } }],
-    ["warning", { StringEquals: { "sts:ExternalId": "f00dfeed" } }],
+    ["error", { StringEquals: { "sts:ExternalId": "f00dfeed" } }],
+    ["warning", { StringEquals: { "sts:ExternalId": { "Fn::ImportValue": "partner-id" } } }],
   ])("%s: %j", (level, Condition) => {
     expect(anyone(Condition)).toBe(`${level} public-trust`);
   });

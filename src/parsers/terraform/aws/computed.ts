@@ -167,6 +167,13 @@ const FOUND_BY_NAME: Readonly<Record<string, Attributes>> = {
   aws_sns_topic: named("sns", "", "name", "arn"),
   aws_lambda_function: {
     ...named("lambda", "function:", "function_name"),
+    invoke_arn: (subject) =>
+      buildArn(
+        "apigateway",
+        subject.region,
+        "lambda",
+        template`path/2015-03-31/functions/${regional(subject, "lambda", "function:", nameOf(subject, "function_name"))}/invocations`,
+      ),
     qualified_arn: (subject) =>
       regional(
         subject,
@@ -218,6 +225,11 @@ const COMPUTED = new Map<string, Attributes>(
         ),
     },
     aws_kms_key: { ...numbered("kms", "key/"), key_id: generated },
+    aws_api_gateway_rest_api: {
+      id: generated,
+      arn: (subject) => buildArn("apigateway", subject.region, "", template`/restapis/${generated(subject)}`),
+      execution_arn: (subject) => regional(subject, "execute-api", generated(subject)),
+    },
     aws_instance: numbered("ec2", "instance/"),
     aws_efs_file_system: numbered("elasticfilesystem", "file-system/"),
     aws_ecs_cluster: named("ecs", "cluster/", "name", "arn"),

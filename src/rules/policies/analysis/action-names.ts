@@ -38,6 +38,7 @@ const PREFIXES: ReadonlyMap<string, string> = new Map(
     "bedrock-agent-runtime": "bedrock",
     cloudwatchlogs: "logs",
     cognito: "cognito-idp",
+    directoryservice: "ds",
     docdb: "rds",
     efs: "elasticfilesystem",
     elb: "elasticloadbalancing",
@@ -53,6 +54,15 @@ const PREFIXES: ReadonlyMap<string, string> = new Map(
     vpc: "ec2",
   }),
 );
+
+/** Services whose actions people file under a neighbour's prefix. */
+const SIBLINGS: ReadonlyMap<string, readonly string[]> = new Map([
+  ["cloudwatch", ["logs", "events"]],
+  ["ec2", ["autoscaling", "elasticloadbalancing"]],
+  ["iam", ["sts"]],
+  ["sts", ["iam"]],
+  ["ssm", ["secretsmanager", "ssmmessages"]],
+]);
 
 /** The action that authorises an API call of another name. */
 export function actionForCall(name: string): string | undefined {
@@ -88,7 +98,9 @@ function nearestIn(service: string, name: string): string | undefined {
   const meant =
     nearest(stem, candidates, stem.length < 10 ? 1 : 2)[0] ??
     reworded.find((other) => candidates.includes(other)) ??
-    nearest(stem, candidates).find((other) => verbOf(other) === verbOf(stem));
+    nearest(stem, candidates, Math.ceil((stem.length - (verbOf(stem)?.length ?? 0)) / 3)).find(
+      (other) => verbOf(other) === verbOf(stem),
+    );
   return meant && `${service}:${meant}${stem === name ? "" : "*"}`;
 }
 
@@ -98,7 +110,7 @@ export function intendedAction(written: string): string | undefined {
   const isKnown = serviceNames().includes(service);
   const others = [
     PREFIXES.get(service) ?? [],
-    service === "cloudwatch" ? ["logs", "events"] : [],
+    SIBLINGS.get(service) ?? [],
     isKnown ? [] : nearest(service, serviceNames()),
   ].flat();
   const moved = [service, ...others].find((other) => actionsMatching(`${other}:${name}`).length > 0);

@@ -91,12 +91,17 @@ function fitsPattern(resource: Text, pattern: string): Truth {
   return truth;
 }
 
+/** Of the actions without a resource type, those that fail even with an ARN such as `…:instance/*`. */
+const ONLY_STAR =
+  /^(?:(?:ec2|autoscaling|elasticloadbalancing):Describe|ecr:GetAuthorizationToken|secretsmanager:|route53:|cloudwatch:PutMetricData)/;
+
 /** Whether the action may act on the resource. */
 export function appliesTo(action: Action, resource: Text): Truth {
   if (resource.literal === "*") return true;
   const patterns = action.resourceTypes.flatMap(({ arnPatterns }) => arnPatterns);
   if (patterns.length > 0) return anyOf(patterns, (pattern) => fitsPattern(resource, pattern));
-  // Many services check an action without a resource against an ARN that ends in a literal `*`.
+  if (ONLY_STAR.test(action.name)) return matches(resource, "*");
+  // Many other services check an action without a resource against an ARN that ends in a literal `*`.
   const arn = parseArn(resource);
   if (arn === undefined)
     return outline(resource).endsWith("*") && outline(resource).startsWith("arn:")
@@ -108,9 +113,9 @@ export function appliesTo(action: Action, resource: Text): Truth {
     : ofService !== false && matches(arn.resource, "*");
 }
 
-/** Services whose actions take no resource that the catalogue leaves out. AWS's own policies show that others do. */
-const FULLY_LISTED = new Set(
-  "s3 sqs sns kms iam sts lambda logs dynamodb kinesis firehose secretsmanager ecr ecs eks ec2 rds rds-db events states ssm athena glue route53 codebuild codecommit codepipeline elasticfilesystem cognito-idp execute-api".split(
+/** Services for which AWS's own policies name resources that its reference leaves out. */
+const PARTLY_LISTED = new Set(
+  "appflow aws-marketplace bedrock-agentcore cloudformation config connect drs iot mgn quicksight sagemaker sagemaker-mlflow waf-regional wafv2".split(
     " ",
   ),
 );
@@ -121,5 +126,5 @@ const NEEDS_STAR =
 
 /** Whether a resource that the catalogue does not list for the action is certain not to work. */
 export function isWellDescribed({ name, service, resourceTypes }: Action): boolean {
-  return NEEDS_STAR.test(name) || (resourceTypes.length > 0 && FULLY_LISTED.has(service));
+  return NEEDS_STAR.test(name) || (resourceTypes.length > 0 && !PARTLY_LISTED.has(service));
 }

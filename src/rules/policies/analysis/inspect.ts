@@ -1,5 +1,5 @@
-import { HOLE_MARK } from "../../../value/text.ts";
 import { decide } from "../../../value/decide.ts";
+import { HOLE_MARK, holesOf, outline, slice } from "../../../value/text.ts";
 import { and, substitute, suggested } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { isHole } from "../../../value/value.ts";
@@ -64,5 +64,21 @@ export const byProof = (truth: Truth): Truth =>
   substitute(truth, (atom) => ({ ...atom, suggested: undefined }));
 
 /** Whether it refers to a declared resource's name or URL, which is no ARN however little of it is known. */
-export const isNameOfResource = ({ ref }: Text): boolean =>
-  /^(?:name|bucket|function_name|url)$/.test(ref?.attribute ?? "");
+export function isNameOfResource(value: Text): boolean {
+  if (value.ref === undefined) return false;
+  const isGeneratedName = outline(value) === HOLE_MARK && holesOf(value)[0]?.shape?.generated === true;
+  return isGeneratedName || /^(?:name|bucket|function_name|url)$/.test(value.ref.attribute);
+}
+
+/** An ARN up to where the name of its resource starts. */
+const BEFORE_NAME = /^arn:[^:]*:(?:s3:::|(?:sqs|sns):[^:]*:[^:]*:|[\w-]+:[^:]*:[^:]*:[\w-]+[:/])/;
+
+/** Whether an ARN stands in another, as the name of its resource. An unknown that is called an ARN suggests so. */
+export function hasArnForName(written: string, value: Text): Truth {
+  const head = BEFORE_NAME.exec(written)?.[0];
+  if (head === undefined) return false;
+  if (written.startsWith("arn:", head.length)) return true;
+  const [name] = slice(value, BEFORE_NAME.exec(outline(value))?.[0].length ?? 0).pieces;
+  if (name === undefined || !isHole(name) || !/\.(?:\w+_)?arn$|\.Arn$/.test(name.label)) return false;
+  return suggested([{ id: `an ARN:${name.id}`, message: `${name.label} is an ARN` }]);
+}

@@ -1,4 +1,4 @@
-import { serviceNames } from "../../../iam/catalogue.ts";
+import { findAction, serviceNames } from "../../../iam/catalogue.ts";
 import { show } from "../../../value/text.ts";
 import { inspect, isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
@@ -32,12 +32,27 @@ function foreignAction(action: string, where: StatementInUse): Diagnosis | undef
   };
 }
 
+/** SNS takes only actions on an existing topic.  */
+function beyondTopic(action: string, where: StatementInUse): Diagnosis | undefined {
+  if (!isOn(where, "sns")) return undefined;
+  const known = findAction(action);
+  const isBeyond =
+    known?.service === "sns" && (known.resourceTypes.length === 0 || known.name === "sns:CreateTopic");
+  return isBeyond
+    ? {
+        says: `names ${action}, which SNS rejects as out of a topic's scope`,
+        label: "not an action on this topic",
+        help: "move it to a policy of the caller",
+      }
+    : undefined;
+}
+
 export function actionFlaws(where: StatementInUse): Flaw[] {
   return inspect(
     where.statement.actions.flatMap(({ items }) => items),
     (action, value) => {
       const label = malformation(action);
-      if (label === undefined) return foreignAction(action, where);
+      if (label === undefined) return foreignAction(action, where) ?? beyondTopic(action, where);
       const mended = /^([\w-]+)(?:[./ ;]|::)(\w+\*?|\*)$/.exec(action);
       return {
         says: `has the malformed action "${show(value)}"`,

@@ -111,9 +111,13 @@ function syntaxFlaws({ problems }: Policy): Flaw[] {
       when: suggested(text.assumes),
       // It may be a template that something renders first.
       level: errorIf(!outline(text).startsWith("${")),
-      says: `is not valid JSON: ${message}`,
+      says: outline(text).startsWith("arn:")
+        ? "is an ARN, where a document belongs"
+        : `is not valid JSON: ${message}`,
       label: "JSON cannot be read from here",
-      help: "correct the JSON, or write the policy as a structure",
+      help: outline(text).startsWith("arn:")
+        ? "give the policy's JSON, or attach the managed policy instead"
+        : "correct the JSON, or write the policy as a structure",
       span,
       guard,
     }));
@@ -143,6 +147,18 @@ export function documentFlaws(where: PolicyInUse): Flaw[] {
         guard: and(guard, flaw.guard ?? true),
         when: and(flaw.when ?? true, suggested(value.assumes)),
       }));
+    if (value.kind === "text" && /^\s*\{/.test(outline(value))) {
+      const help = "remove the second encoding: the policy is JSON already";
+      return [
+        {
+          says: "is encoded as JSON twice",
+          label: "a string, not an object",
+          help,
+          span: policy.span,
+          guard,
+        },
+      ];
+    }
     if (value.kind !== "list") return [];
     const help = "put the list under Statement, in an object with a Version";
     return [

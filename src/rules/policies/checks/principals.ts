@@ -9,7 +9,7 @@ import type { Guarded } from "../../../value/truth.ts";
 
 import { hole } from "../../../value/value.ts";
 import type { Text } from "../../../value/value.ts";
-import { hasBlankDefault, inspect, isNameOfResource, isWhole } from "../analysis/inspect.ts";
+import { hasArnForName, hasBlankDefault, inspect, isNameOfResource, isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
 import { isOn } from "./enforcement.ts";
@@ -42,6 +42,9 @@ function arnProblem(id: string, value: Text): Problem | undefined {
   if (isWhole(region) && region !== "") return { label: "IAM has no regions", help };
   if (isWhole(account) && !/^(?:\d{12}|cloudfront)$/.test(account))
     return { label: "an account has 12 digits", help };
+  const holdsArn = hasArnForName(id, value);
+  if (holdsArn !== false)
+    return { label: "an ARN stands inside this one", help: "use the inner ARN by itself", when: holdsArn };
   const [type = "", name] = resource.split("/");
   if (!isWhole(type) || !isWhole(service)) return undefined;
   if (type === "group")
@@ -138,7 +141,7 @@ function bareProblem(id: string, { use }: StatementInUse): Problem | undefined {
       : undefined;
   }
   const type = SERVICE_NAME.test(id) ? "Service" : "AWS";
-  return isWhole(id) || id.startsWith("arn:") || type === "Service"
+  return isWhole(id) || /[^*\uFFFC]/.test(id)
     ? { label: "a principal needs its type", help: `put it under the key ${type}` }
     : undefined;
 }

@@ -3,9 +3,9 @@ import { parseArn } from "../../../iam/arn.ts";
 import { regionNames } from "../../../iam/catalogue.ts";
 import { equals, matches } from "../../../value/compare.ts";
 import { nearest } from "../../../value/nearest.ts";
-import { show } from "../../../value/text.ts";
+import { holesOf, show } from "../../../value/text.ts";
 import { not, or } from "../../../value/truth.ts";
-import type { Text } from "../../../value/value.ts";
+import type { Hole, Text } from "../../../value/value.ts";
 import { hasBlankDefault, inspect, isFiller, isNameOfResource, isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
@@ -14,6 +14,10 @@ import { variableFlaw, withoutVariables } from "./variables.ts";
 
 const IAM_TYPES =
   /^(?:root|user|federated-user|role|assumed-role|group|instance-profile|mfa|sms-mfa|u2f|server-certificate|policy|saml-provider|oidc-provider|report|access-report|delegation-request|.*template)$/;
+
+const REGIONAL_IN_S3 = /^(?:access-?(?:point|grants)|job|storage-lens|async-request)/;
+
+const isBucketName = ({ shape }: Hole): boolean => shape?.generated === true;
 
 const isPlain = (field: string): boolean => isWhole(field) && !/[*?]/.test(field);
 
@@ -68,6 +72,19 @@ function fieldFlaw(written: string, value: Text): FieldFlaw | undefined {
     };
   }
   const [type = ""] = resource.split("/");
+  if (
+    service === "s3" &&
+    /^[^*?]+$/.test(region) &&
+    (/^[^*?\uFFFC]/.test(type) || holesOf(value).some(isBucketName)) &&
+    !REGIONAL_IN_S3.test(type)
+  ) {
+    return {
+      label: "a bucket's ARN has no region",
+      help: "write arn:aws:s3:::BUCKET, without a region or an account",
+      isRefused: true,
+      when: not(equals(parseArn(value)?.region ?? "", "")),
+    };
+  }
   if (service === "iam" && isPlain(type) && !IAM_TYPES.test(type)) {
     return {
       label: `IAM has no resource type "${type}"`,
@@ -81,6 +98,18 @@ function fieldFlaw(written: string, value: Text): FieldFlaw | undefined {
       help: "correct the account, and quote it to keep leading zeros",
     };
   return regionFlaw(region);
+}
+
+/** `${Bucket.Arn}/*` is CloudFormation's own spelling, which no other tool would fill in. */
+function unsubstituted(written: string, isStrict: boolean): Diagnosis | undefined {
+  const variable = /^\$\{\w+\.\w*Arn\}/.exec(written)?.[0];
+  return variable === undefined || !isStrict
+    ? undefined
+    : {
+        says: `has the resource "${written}", which is not an ARN, since nothing fills in ${variable}`,
+        label: "plain text",
+        help: "put it under Fn::Sub",
+      };
 }
 
 export function resourceFlaws(where: StatementInUse): Flaw[] {
@@ -104,7 +133,7 @@ export function resourceFlaws(where: StatementInUse): Flaw[] {
     }));
   const malformed = inspect(items, (written, value) => {
     const flaw = written.startsWith("arn:") ? fieldFlaw(withoutVariables(written), value) : undefined;
-    if (flaw === undefined) return variableFlaw(written, where);
+    if (flaw === undefined) return unsubstituted(written, isStrict) ?? variableFlaw(written, where);
     return {
       ...flaw,
       says: `has the malformed ARN ${show(value)}`,

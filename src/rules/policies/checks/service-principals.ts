@@ -29,7 +29,10 @@ export function intendedService(principal: string): string | undefined {
     return isMisspelt ? `${name}.${DOMAIN}` : undefined;
   }
   if (known.has(name) || /\d/.test(name.split(".").slice(1).join())) return undefined;
+  const reversed = name.split(".").toReversed().join(".");
   const meant =
-    MISTAKEN.get(name) ?? (name.length < 4 ? undefined : nearest(name, known, name.length < 10 ? 1 : 2)[0]);
+    MISTAKEN.get(name) ??
+    (known.has(reversed) ? reversed : undefined) ??
+    (name.length < 4 ? undefined : nearest(name, known, name.length < 10 ? 1 : 2)[0]);
   return meant && `${meant}.${DOMAIN}`;
 }

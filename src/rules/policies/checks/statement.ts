@@ -43,7 +43,7 @@ function clauseFlaws(where: StatementInUse): Flaw[] {
     help: string,
     isRefused = true,
   ): Flaw => ({
-    says: `has a statement ${clauses.length > 0 ? "with an empty" : "without a"}${clauses.length === 0 && name === "Action" ? "n" : ""} ${name}`,
+    says: `has a statement ${clauses.length > 0 ? "with an empty" : "without a"}${clauses.length === 0 && name === "Action" ? "n" : ""} ${name}${isRefused ? "" : ", so it does nothing"}`,
     label: `no ${name}`,
     help,
     span: clauses[0]?.span,
@@ -201,8 +201,8 @@ export function statementFlaws(where: StatementInUse): Flaw[] {
       !isWhole(written) || written === "Allow" || written === "Deny"
         ? undefined
         : {
-            says: `has the Effect "${written}"`,
-            label: "neither Allow nor Deny",
+            says: `has the Effect "${written}", which is neither Allow nor Deny`,
+            label: /^(?:allow|deny)$/i.test(written) ? "letter case counts" : "no such effect",
             help,
             level: errorIf(mindsCase || !/^(?:allow|deny)$/i.test(written)),
           },

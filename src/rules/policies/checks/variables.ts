@@ -7,6 +7,17 @@ const VARIABLE = /\$\{([^}]*)(\})?/g;
 
 /** What is wrong with the `${…}` in a resource or a condition's value. */
 export function variableFlaw(written: string, { statement, use }: StatementInUse): Diagnosis | undefined {
+  const reference = /(?<!\$)\{(?:data|var|local|module|aws_\w+)\.[\w.-]+\}|(?<!\$)\{AWS::\w+\}/.exec(
+    written,
+  )?.[0];
+  if (reference !== undefined) {
+    return {
+      says: `has ${reference} as plain text`,
+      label: "the $ is missing",
+      help: `write $${reference}`,
+      level: "warning",
+    };
+  }
   // In a document that nothing known uses, they may be a template's own.
   if (use === "unknown" || !written.includes("${")) return undefined;
   for (const { 0: whole, 1: inside = "", 2: closed } of written.matchAll(VARIABLE)) {

@@ -1,0 +1,54 @@
+import type { PolicyFact } from "../../../graph/facts/iam.ts";
+import type { Graph } from "../../../graph/graph.ts";
+import { nameOf } from "../../../source/site.ts";
+import { isLikely } from "../../../value/decide.ts";
+import { groupBy } from "../../../value/group.ts";
+import { spanKey } from "../../../value/span.ts";
+import { and } from "../../../value/truth.ts";
+import { identityOf } from "../../../value/value.ts";
+import type { Report } from "../../rule.ts";
+import { coexist } from "../analysis/coexistence.ts";
+
+/** What has one policy, which each write replaces whole. */
+const SINGLE_POLICY: ReadonlyMap<string, string> = new Map([
+  ["s3", "bucket"],
+  ["sqs", "queue"],
+  ["sns", "topic"],
+  ["kms", "key"],
+  ["ecr", "repository"],
+  ["secretsmanager", "secret"],
+]);
+
+const statementsOf = ({ policy }: PolicyFact): string =>
+  policy.statements.map(({ span }) => span && spanKey(span)).join();
+
+/** Two resources that each set the whole policy of one bucket, queue or the like. */
+export function* rivalPolicies(graph: Graph): Iterable<Report> {
+  // A plan or a state file shows a policy on the resource as well.
+  const written = graph.facts("policy").flatMap((fact) => {
+    const what = SINGLE_POLICY.get(fact.on?.service ?? "");
+    return what === undefined || fact.on?.arn === undefined || fact.site.deployment.unquoted === true
+      ? []
+      : { fact, what, target: `${fact.site.deployment.id}\n${identityOf(fact.on.arn)}` };
+  });
+  for (const [first, ...others] of groupBy(written, ({ target }) => target).values()) {
+    if (first === undefined) continue;
+    const earlier = first.fact.site;
+    const rival = others.find(
+      ({ fact }) =>
+        fact.site.address !== earlier.address &&
+        statementsOf(fact) !== statementsOf(first.fact) &&
+        isLikely(coexist(earlier, fact.site), and(earlier.guard, fact.site.guard)),
+    );
+    if (rival === undefined) continue;
+    const { site } = rival.fact;
+    yield {
+      sites: [site, earlier],
+      message: `${nameOf(earlier)} and ${nameOf(site)} both set the one policy of a ${first.what}, so each replaces the other`,
+      help: "put all the statements in one policy",
+      at: { span: site.span, message: "sets the whole policy" },
+      related: [{ span: earlier.span, message: "so does this" }],
+      when: coexist(earlier, site),
+    };
+  }
+}
