@@ -54,14 +54,18 @@ function diffIn(fixture) {
   return (lines.length > MOST_DIFF_LINES ? [...lines.slice(0, MOST_DIFF_LINES), "…"] : lines).join("\n");
 }
 
-function example(rule, folder) {
-  const fixture = copyOf(folder);
-  const findings = iamLint(join(fixture, "bad"))
+function findingsOf(rule, folder) {
+  const findings = iamLint(folder)
     .split("\n\n")
     .filter((block) => /^\w+\[(.*?)\]/.exec(block)?.[1] === rule);
-  if (findings.length === 0) throw new Error(`${folder}/bad has no finding of ${rule}`);
+  if (findings.length === 0) throw new Error(`the example has no finding of ${rule}`);
+  return fenced("text", findings.slice(0, 2).join("\n\n"));
+}
+
+function example(rule, folder) {
+  const fixture = copyOf(folder);
   return [
-    fenced("text", findings.slice(0, 2).join("\n\n")),
+    findingsOf(rule, join(fixture, "bad")),
     "This change clears it:",
     fenced("diff", diffIn(fixture)),
   ].join("\n\n");
@@ -100,6 +104,7 @@ function limitTable() {
 const blocks = {
   example: (folder, page) => example(basename(page, ".md"), folder),
   output: (folder) => fenced("text", iamLint(copyOf(folder))),
+  demo: (rule) => findingsOf(rule, copyOf("demo")),
   graph: (folder) => fenced("mermaid", iamLint(copyOf(folder), "graph")),
   help: () => fenced("text", iamLint(scratch, "--help")),
   rules: ruleIndex,
@@ -108,7 +113,7 @@ const blocks = {
 
 function filled(page) {
   const marked =
-    /^(<!-- (example|output|graph|help|rules|limits)(?:: (\S+))? -->)(?:\n(?:(?!<!-- ).*\n)*<!-- end -->)?/gm;
+    /^(<!-- (example|output|demo|graph|help|rules|limits)(?:: (\S+))? -->)(?:\n(?:(?!<!-- ).*\n)*<!-- end -->)?/gm;
   return readFileSync(join(root, page), "utf8").replaceAll(marked, (_, marker, kind, argument) =>
     [marker, blocks[kind](argument, page), END].join("\n\n"),
   );
