@@ -14,17 +14,30 @@ export interface Accepted {
   readonly fingerprint: string;
   /** A hash of the resource's text. */
   readonly content: string;
+  /** Patterns for the access that was accepted, if the finding is about too much. */
+  readonly grants?: readonly string[] | undefined;
 }
 
 const VERSION = 1;
+const REMAKE = "if it is one, remove it and run with --update-baseline";
 
 function parse(data: unknown): Accepted[] {
   const { version } = v.parse(v.object({ version: v.number() }), data);
-  if (version !== VERSION)
-    throw new Error(`its version is ${version}, and this iam-lint reads version ${VERSION}`);
+  if (version !== VERSION) {
+    const advice = version > VERSION ? "upgrade iam-lint" : REMAKE;
+    throw new Error(`its version is ${version}, and this iam-lint reads version ${VERSION}; ${advice}`);
+  }
   const text = v.string();
   const level = v.picklist(["error", "warning", "note"]);
-  const entry = v.object({ file: text, rule: text, level, address: text, fingerprint: text, content: text });
+  const entry = v.object({
+    file: text,
+    rule: text,
+    level,
+    address: text,
+    fingerprint: text,
+    content: text,
+    grants: v.optional(v.array(text)),
+  });
   return v.parse(v.object({ findings: v.array(entry) }), data).findings;
 }
 
@@ -32,19 +45,18 @@ function parse(data: unknown): Accepted[] {
 export function readBaseline(tree: Tree, path: string, name: string): Accepted[] | undefined {
   const found = tree.follow(path);
   if (found === undefined) return undefined;
+  if (found.kind !== "file") throw new UsageError(`${name} is not a file, so it cannot be a baseline`);
   try {
     return parse(JSON.parse(readSource(tree, found.path).text));
   } catch (error) {
     // Both kinds of message would quote the file, which may be anything.
     const cause =
       error instanceof SyntaxError
-        ? "it is not valid JSON"
+        ? `it is not valid JSON, as after a merge conflict; ${REMAKE}`
         : v.isValiError(error)
-          ? "it has another shape"
+          ? `it has another shape; ${REMAKE}`
           : causeOf(error);
-    throw new UsageError(
-      `${name} cannot be read as a baseline: ${cause}; remove it, and run with --update-baseline`,
-    );
+    throw new UsageError(`${name} cannot be read as a baseline: ${cause}`);
   }
 }
 

@@ -24,6 +24,7 @@ export interface Fault {
   readonly flow: readonly Placed[];
   readonly sites: Report["sites"];
   readonly detail: string;
+  readonly grants: readonly string[];
 }
 
 export interface Checked {
@@ -105,6 +106,7 @@ function toFault(rule: Rule, report: Report, assumes: readonly Assumption[]): Fa
     flow: placed(report.flow),
     sites: report.sites,
     detail: report.detail ?? "",
+    grants: report.grants ?? [],
   };
 }
 

@@ -1,14 +1,15 @@
 import { basename } from "node:path";
 import type { Accepted } from "../config/baseline.ts";
-import { relativeTo } from "../source/paths.ts";
+import { byText, relativeTo } from "../source/paths.ts";
 import { groupBy } from "../value/group.ts";
+import { matchesWildcard } from "../value/wildcard.ts";
 import { isAtLeast } from "./check.ts";
 import { digest, identityOf } from "./fingerprint.ts";
 import type { Identified } from "./fingerprint.ts";
 import type { Run } from "./run.ts";
 
 export function toAccepted(run: Run, found: Identified): Accepted {
-  const { rule, level, sites, at } = found;
+  const { rule, level, sites, at, grants } = found;
   const [main] = sites;
   const { file, start, end } = main.span;
   const written = run.workspace.isWhollyConcealed(file) ? "" : file.text.slice(start, end);
@@ -19,6 +20,7 @@ export function toAccepted(run: Run, found: Identified): Accepted {
     address: main.address,
     fingerprint: identityOf(found),
     content: digest([written.replaceAll(/(?:^|\s)(?:#|\/\/).*|\s/g, "")]).slice(0, 8),
+    grants: grants.length === 0 ? undefined : [...new Set(grants)].toSorted(byText),
   };
 }
 
@@ -32,7 +34,20 @@ const LIKENESSES: readonly ((finding: Accepted) => readonly string[])[] = [
   () => [],
 ];
 
-/** The faults that `earlier` accounts for. Each entry accounts for one, and never for one of a higher level. */
+/** A statement is named by its Sid or first action, so an edit to either leaves only what it grants to know it by. */
+const KEYS: readonly ((finding: Accepted) => readonly string[])[] = [
+  ...LIKENESSES.map((likeness) => (finding: Accepted) => [finding.fingerprint, ...likeness(finding)]),
+  ({ rule, address, file, grants, fingerprint }) =>
+    grants === undefined ? [fingerprint] : [rule, address, file],
+];
+
+function covers(earlier: Accepted, { level, grants = [] }: Accepted): boolean {
+  const isAccepted = (granted: string): boolean =>
+    earlier.grants?.some((pattern) => matchesWildcard(pattern.toLowerCase(), granted.toLowerCase())) ?? true;
+  return isAtLeast(earlier.level, level) && grants.every(isAccepted);
+}
+
+/** The faults that `earlier` accounts for. Each entry accounts for one, and never for a graver or a wider one. */
 export function knownAmong<Found extends Identified>(
   run: Run,
   faults: readonly Found[],
@@ -40,13 +55,13 @@ export function knownAmong<Found extends Identified>(
 ): Set<Found> {
   const unpaired = new Map(faults.map((fault) => [fault, toAccepted(run, fault)]));
   const left = new Set(earlier);
-  for (const likeness of LIKENESSES) {
-    const keyOf = (finding: Accepted): string => [finding.fingerprint, ...likeness(finding)].join("\n");
+  for (const key of KEYS) {
+    const keyOf = (finding: Accepted): string => key(finding).join("\n");
     const candidates = groupBy(left, keyOf);
     for (const [fault, finding] of unpaired) {
       const match = candidates
         .get(keyOf(finding))
-        ?.find((entry) => left.has(entry) && isAtLeast(entry.level, finding.level));
+        ?.find((entry) => left.has(entry) && covers(entry, finding));
       if (match === undefined) continue;
       left.delete(match);
       unpaired.delete(fault);

@@ -37,6 +37,8 @@ export interface Report {
   readonly level?: Level | undefined;
   /** Tells apart the findings of one rule on the same sites, such as an action's name. Never a position or a secret. */
   readonly detail?: string | undefined;
+  /** Patterns for what it grants. An accepted finding stays known only while its own patterns cover these. */
+  readonly grants?: readonly string[] | undefined;
 }
 
 export interface Rule {

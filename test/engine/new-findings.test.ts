@@ -69,6 +69,33 @@ describe.for([["--since", "main"], BASELINE])("%s", (option) => {
     expect(fresh(folder)).toEqual(["error over-broad-action t.yaml:10"]);
   });
 
+  const granting = (actions: string, resource = "*") => ({
+    "t.yaml": policyTemplate()
+      .replace('Action: "*"', `Action: [${actions}]`)
+      .replace('Resource: "*"', `Resource: "${resource}"`),
+  });
+
+  test.for<[string, Files, Files, string[]]>([
+    ["another service", granting("s3:*"), granting("s3:*, iam:*"), ["over-broad-action"]],
+    ["every resource", granting("s3:*", "arn:aws:s3:::a/*"), granting("s3:*"), ["over-broad-action"]],
+    [
+      "another action",
+      granting("s3:GetObject"),
+      granting("s3:GetObject, iam:PassRole"),
+      ["over-broad-resource"],
+    ],
+    ["a harmless first action", granting("s3:*"), granting("ec2:DescribeVpcs, s3:*"), []],
+    ["less", granting("iam:*, s3:*"), granting("s3:Put*"), []],
+  ])("a known statement that comes to grant %s", ([, before, after, rules]) => {
+    const folder = start(before);
+    writeFiles(folder, after);
+    const { findings, summary } = reportOf(folder, ...option);
+    expect([findings.map(({ rule }: { rule: string }) => rule), summary.known]).toEqual([
+      rules,
+      1 - rules.length,
+    ]);
+  });
+
   test("SARIF still holds the known findings", () => {
     const folder = start({ ...HOLDING, "old.yaml": policyTemplate() });
     writeFiles(folder, BROKEN);

@@ -37,6 +37,7 @@ export interface Flaw {
   readonly related?: readonly Label[] | undefined;
   /** Sets it apart from the statement's other flaws, as a finding of its own with those of the same cause. */
   readonly cause?: string | undefined;
+  readonly grants?: Report["grants"];
 }
 
 /** A document's statements are judged where they are used, and by themselves only if nothing known uses them. */
@@ -122,6 +123,7 @@ export function reportOf(graph: Graph, where: PolicyInUse | StatementInUse, flaw
       level: flaw.level,
       guard: all([statement?.guard ?? true, flaw.guard ?? true]),
       when: flaw.when,
+      grants: [flaw, ...others].flatMap(({ grants = [] }) => grants),
       detail: statement && [identify(statement), flaw.cause ?? []].flat().join(" "),
     },
   ];

@@ -76,6 +76,7 @@ function wildcard(pattern: string, statement: Statement): Diagnosis | undefined 
     label: isService ? "the whole service" : "reaches actions that change who has access",
     help: HELP,
     level: "warning",
+    grants: [pattern, ...(resources.some(({ value }) => value.literal === "*") ? [`on *: ${pattern}`] : [])],
   };
 }
 
@@ -87,7 +88,7 @@ export function broadActions(where: StatementInUse): Flaw[] {
   return [
     ...everyAction(where),
     ...inspect(listed(statement.actions), (pattern) => wildcard(pattern, statement)),
-  ].map((flaw) => ({ ...flaw, when: and(granted, flaw.when ?? true) }));
+  ].map((flaw) => ({ grants: ["*"], ...flaw, when: and(granted, flaw.when ?? true) }));
 }
 
 export const overBroadAction: Rule = {

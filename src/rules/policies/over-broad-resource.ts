@@ -53,6 +53,7 @@ function broadResources(where: StatementInUse): Flaw[] {
       says: `allows ${enumerate(worstOf(reached.map(({ action }) => action)))} on ${scope}`,
       label: "no name and no condition narrows this",
       help: advice(reached.map(({ action }) => action.name)),
+      grants: reached.map(({ item }) => visible(item.value)),
       span,
       guard: all([guard, any(reached.map(({ item }) => item.guard))]),
       when: all([
