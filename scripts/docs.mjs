@@ -120,7 +120,7 @@ function filled(page) {
 }
 
 function configSchema() {
-  const schema = toJsonSchema(exportsOf("src/config/schema.ts").configSchema);
+  const schema = toJsonSchema(exportsOf("src/config/schema.ts").configSchema, { ignoreActions: ["check"] });
   // The config takes these unquoted too, which an editor sees as numbers.
   const { accounts, deployments, kubernetesVersion } = schema.properties;
   for (const scalar of [

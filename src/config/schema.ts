@@ -1,4 +1,6 @@
 import * as v from "valibot";
+import { limits } from "../value/limits.ts";
+import { alternativesOf } from "./globs.ts";
 
 export const described = <Schema extends v.GenericSchema>(
   schema: Schema,
@@ -13,6 +15,13 @@ export const matching = (pattern: RegExp, expected: string): v.GenericSchema<str
   v.pipe(v.string(`expected ${expected}`), v.regex(pattern, `expected ${expected}`));
 export const MAPPING = "expected keys and values";
 
+const glob = v.pipe(
+  text,
+  v.check(
+    (pattern) => alternativesOf(pattern).length <= limits.patternAlternatives,
+    `expected braces that give at most ${limits.patternAlternatives} alternatives`,
+  ),
+);
 const account = matching(/^\d{12}$/, "an account id of twelve digits");
 
 export const configSchema = v.strictObject(
@@ -22,7 +31,7 @@ export const configSchema = v.strictObject(
         v.strictObject(
           {
             id: account,
-            paths: described(listOf(text), "Globs of the files that deploy to it. Default: all."),
+            paths: described(listOf(glob), "Globs of the files that deploy to it. Default: all."),
           },
           MAPPING,
         ),
@@ -60,7 +69,7 @@ export const configSchema = v.strictObject(
       v.record(v.string(), text, MAPPING),
       "From a remote Terraform module's source to the folder that holds a copy.",
     ),
-    exclude: described(listOf(text), "Globs of files and folders that are not linted."),
+    exclude: described(listOf(glob), "Globs of files and folders that are not linted."),
     rules: described(
       v.record(
         v.string(),
@@ -75,7 +84,7 @@ export const configSchema = v.strictObject(
           {
             rule: text,
             address: text,
-            paths: described(listOf(text), "Globs of the files in which it applies. Default: all."),
+            paths: described(listOf(glob), "Globs of the files in which it applies. Default: all."),
             until: described(
               matching(/^\d{4}-\d\d-\d\d$/, "a date as YYYY-MM-DD"),
               "The last day on which it applies.",

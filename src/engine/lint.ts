@@ -3,6 +3,7 @@ import type { Accepted } from "../config/baseline.ts";
 import type { Suppression } from "../config/suppression/suppression.ts";
 import { UsageError } from "../source/errors.ts";
 import { absolute, isWithin } from "../source/paths.ts";
+import { limits } from "../value/limits.ts";
 import type { Placed } from "./check.ts";
 import { isShown, judge } from "./judge.ts";
 import type { Judgement } from "./judge.ts";
@@ -77,12 +78,19 @@ function isComparable(run: Run, { file }: Accepted): boolean {
   return wasRead || run.workspace.isNamed(path) || !run.workspace.exists(path);
 }
 
+function shortened(text: string): string {
+  const half = limits.messageCharacters / 2;
+  return text.length > 2 * half ? `${text.slice(0, half)}…${text.slice(1 - half)}` : text;
+}
+
 function scrubbed(secrets: Secrets, fault: Judgement): Judgement {
-  const clean = (placed: Placed): Placed => ({ ...placed, message: withoutSecrets(secrets, placed.message) });
+  // Secrets go first, since a cut through one would leave its half unrecognised.
+  const tell = (text: string): string => shortened(withoutSecrets(secrets, text));
+  const clean = (placed: Placed): Placed => ({ ...placed, message: tell(placed.message) });
   return {
     ...fault,
-    message: withoutSecrets(secrets, fault.message),
-    help: withoutSecrets(secrets, fault.help),
+    message: tell(fault.message),
+    help: tell(fault.help),
     at: clean(fault.at),
     related: fault.related.map(clean),
     flow: fault.flow.map(clean),

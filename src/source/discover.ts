@@ -28,6 +28,8 @@ export interface Walk {
   /** Whether git tracks the file or something in the folder, which no ignore file then hides. */
   readonly isTracked: (path: string) => boolean;
   readonly onRefusal: (path: string, cause: string) => void;
+  /** For a link that leads nowhere, round in a circle, or to a folder that it lies in. */
+  readonly onDeadEnd: (path: string, isFolder: boolean) => void;
   readonly onStep: () => void;
 }
 
@@ -100,11 +102,12 @@ export function discover(walk: Walk): Map<string, boolean> {
     for (const { name, kind } of entries) {
       const path = childOf(folder, name);
       const target = kind === "link" ? tree.follow(path) : { path, kind };
-      if (target === undefined || target.kind === "other" || NOT_ENTERED.has(name)) continue;
-      const isFolder = target.kind === "folder";
+      if (target?.kind === "other" || NOT_ENTERED.has(name)) continue;
+      const isFolder = target?.kind === "folder";
       if (walk.isExcluded(path, isFolder) || (isIgnored(applied, path, isFolder) && !walk.isTracked(path)))
         continue;
-      if (!isFolder) found.set(path, kind === "link");
+      if (target === undefined || (isFolder && isWithin(target.path, folder))) walk.onDeadEnd(path, isFolder);
+      else if (!isFolder) found.set(path, kind === "link");
       else if (root.shallow === true) continue;
       else if (kind !== "link") enter(root, path, applied);
       else if (isWorthFollowing(root, target.path))

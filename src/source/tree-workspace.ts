@@ -37,6 +37,8 @@ export interface WorkspaceOptions {
 /** Several parsers look at one file in turn, so this many characters of unused files are kept for them. */
 const SPARE_CHARACTERS = 32 * 2 ** 20;
 
+const INFRASTRUCTURE_NAME = /\.(?:tf|tofu|tfvars|tfstate|ya?ml|json|template)$/i;
+
 const startOf = (path: string): Span => ({ file: { path, text: "" }, start: 0, end: 0 });
 
 /** The workspace over a tree. It keeps what the parsers tell it, for the report. */
@@ -64,6 +66,7 @@ export class TreeWorkspace implements Workspace {
       isExcluded,
       isTracked: options.isTracked ?? (() => false),
       onRefusal: (path, cause) => this.#refuse(path, cause),
+      onDeadEnd: (path, isFolder) => this.#passOver(path, isFolder),
       onStep: () => this.tick("finding files"),
     });
     for (const path of scope.named.keys()) {
@@ -110,6 +113,12 @@ export class TreeWorkspace implements Workspace {
       ({ repository }) =>
         isWithin(repository, path) && !/(?:^|\/)\.git(?:\/|$)/i.test(path.slice(repository.length)),
     );
+  }
+
+  #passOver(link: string, isFolder: boolean): void {
+    const reason = `it is a link that leads ${isFolder ? "to a folder that it lies in" : "nowhere, or round in a loop"}`;
+    if (!isFolder && INFRASTRUCTURE_NAME.test(link)) this.skip(link, reason);
+    else this.note(startOf(link), `this is not followed: ${reason}`);
   }
 
   #refuse(path: string, cause: string): void {

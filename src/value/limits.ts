@@ -16,6 +16,8 @@ export const limits = {
   kustomizeComponents: 100,
   /** Objects that bear on identity in one Kustomize overlay. */
   kustomizeObjects: 20_000,
+  /** Nodes that one operation of a Kustomize patch copies. */
+  kustomizeCopy: 20_000,
   /** Options of one guarded choice; more make the value unknown. */
   choices: 32,
   /** Terms in one logical formula; more make it unknown. */
@@ -56,8 +58,10 @@ export const limits = {
   patternCharacters: 512,
   /** Runs of `*` in one pattern of a rule file. */
   patternWildcards: 5,
-  /** Alternatives that the braces of one such pattern give. */
+  /** Alternatives that the braces give in one such pattern, or in a glob of the config. */
   patternAlternatives: 256,
+  /** Characters in the message of a finding; the middle of a longer one is left out. */
+  messageCharacters: 2000,
 } as const;
 
 /** Input went past a limit. The message is for the user, and names the limit. */

@@ -1,4 +1,6 @@
+import type { Workspace } from "../../../source/workspace.ts";
 import { asText, elements, entryOf, get, stringAt } from "../../../value/access.ts";
+import { limits } from "../../../value/limits.ts";
 import { show } from "../../../value/text.ts";
 import { NULL, unknown } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
@@ -39,8 +41,23 @@ function write(body: Value, steps: readonly string[], value: Value | undefined, 
     : body;
 }
 
+const sizes = new WeakMap<Value, number>();
+
+/** A copy shares its parts, so it costs nothing to make, but may double the cost of every later walk. */
+function sizeOf(value: Value): number {
+  const parts =
+    value.kind === "dict"
+      ? value.entries.map((entry) => entry.value)
+      : value.kind === "list"
+        ? value.items
+        : [];
+  const size = sizes.get(value) ?? parts.reduce((sum, part) => sum + sizeOf(part), 1);
+  sizes.set(value, size);
+  return size;
+}
+
 /** Applies the operations of RFC 6902. */
-export function applyJsonPatch(original: Value, operations: Value): Value {
+export function applyJsonPatch(original: Value, operations: Value, workspace: Workspace): Value {
   let body = original;
   for (const { value: operation } of elements(operations)) {
     const op = stringAt(operation, "op");
@@ -49,6 +66,11 @@ export function applyJsonPatch(original: Value, operations: Value): Value {
     if (op === "test") continue;
     const isCopied = op === "move" || op === "copy";
     const value = (isCopied ? get(body, ...resolve(body, from)) : get(operation, "value")) ?? NULL;
+    if (op === "copy" && sizeOf(value) > limits.kustomizeCopy) {
+      if (operation.span !== undefined)
+        workspace.fail(operation.span, `it copies more than the limit of ${limits.kustomizeCopy} nodes`);
+      return unknown("a patch that copies less", operation.span);
+    }
     if (op === "move") body = write(body, from, undefined, false);
     body = write(body, path, op === "remove" ? undefined : value, op === "add" || isCopied);
   }

@@ -79,7 +79,7 @@ function applyToTarget(bundle: Bundle, entry: Value, read: () => readonly Value[
   const renames = toTruth(get(entry, "options", "allowNameChange")) === true;
   const apply = (manifest: Manifest, patch: Value): Manifest[] => {
     if (patch.kind !== "list") return merged(manifest, patch, renames);
-    const result = edited(manifest, (body) => applyJsonPatch(body, patch), mayRename(patch));
+    const result = edited(manifest, (body) => applyJsonPatch(body, patch, scope.workspace), mayRename(patch));
     return [scope.forgetsNames === true ? { ...result, earlier: manifest.earlier } : result];
   };
   const manifests = [...picks].flatMap(([manifest, pick]) => {
