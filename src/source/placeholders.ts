@@ -18,8 +18,8 @@ const EVERYWHERE = [
 const IN_MANIFESTS = [
   // ${VAR}, ${VAR:=default}, ${var.name}, $(VAR), $VAR; a policy variable such as ${aws:username} is none of these
   String.raw`\$\{[A-Za-z_][\w.-]{0,80}(?:(?::[-=?+]|[/^,%#=])[^}\n]{0,200})?\}|\$\([A-Za-z_]\w{0,80}\)|\$[A-Z][A-Z0-9_]{2,80}`,
-  // {{ .Values.name }}, but not the variables that the EKS authenticator fills in
-  String.raw`\{\{(?!(?:SessionName(?:Raw)?|EC2PrivateDNSName|AccountID|AccessKeyID)\}\})[^{}\n]{1,200}\}\}`,
+  // {{ .Values.name }} and ${{ env.NAME }}, but not the variables that the EKS authenticator fills in
+  String.raw`\$?\{\{(?!(?:SessionName(?:Raw)?|EC2PrivateDNSName|AccountID|AccessKeyID)\}\})[^{}\n]{1,200}\}\}`,
 ];
 
 /** `tokens`: stand-ins that no language gives a meaning. `variables`: also those of envsubst, Flux and Go templates. */

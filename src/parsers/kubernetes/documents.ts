@@ -13,7 +13,7 @@ export const RENDER_HINT = "a template; lint its rendered form, as in `helm temp
 const MAY_HOLD_IDENTITY =
   /amazonaws\.com\/|arn:aws|AWS_(?:ROLE|WEB)|role-?arn|serviceAccount|identityRef|map(?:Roles|Users)|apiVersion\W+\S*(?:aws|eksctl|kops|cluster\.x-k8s)/i;
 const TEMPLATE_ACTION =
-  /\{\{-|\{\{\s*(?:if|range|end|with|else|include|template|define|block|toYaml|\/\*|\$)|\{%|%\{~?\s*(?:if|for)\b|<%|\$\{[^}\n]*[("[ ]/;
+  /\{\{-|\{\{\s*(?:if|range|end|with|else|include|template|define|block|toYaml|\/\*|\$)|\{%|%\{~?\s*(?:if|for|else|endif|endfor)\b|<%|\$\{[^}\n]*[("[ ]/;
 const YTT_DIRECTIVE = /#@ (?:load|if|for|def|data\.values)|#@overlay\//;
 
 export const textAt = ({ file, start, end }: Span): string => file.text.slice(start, end);

@@ -25,8 +25,12 @@ function policyOf(given: Value, principal: Value, place: InCluster): AccessPolic
 
 const principalOf = (given: Value): Value => setting(given, "principal_arn") ?? unknown("the principal");
 
-/** What `aws_iam_session_context` gives for the caller, where the files do not say who that is. */
-const isRunner = (value: Value): boolean => value.kind === "unknown" && value.hole.id.startsWith("runner:");
+/**
+ * What `aws_iam_session_context` or `aws_caller_identity` gives for the caller, where the files do not say who that is.
+ * The latter is the runner only for a user, but for a role it is a session, which EKS refuses as well.
+ */
+const isRunner = (value: Value): boolean =>
+  value.kind === "unknown" && /^(?:runner|caller):/.test(value.hole.id);
 
 function runnerRequest(
   resource: Resource,

@@ -44,6 +44,13 @@ export function readMapping(place: string, arnKey: string, { guard, value }: Gua
     if (get(value, keyIn(value, "sso")) !== undefined) return unread(place, guard, value);
     return defect(`${place} has no ${arnKey}, so it is dropped`, `give the ARN under the key ${arnKey}`);
   }
+  const lost = value.kind === "dict" ? value.shadowed?.find((entry) => entry.key.literal === key) : undefined;
+  if (lost !== undefined)
+    return defect(
+      `${place} has ${key} twice, so the first mapping is lost`,
+      "start each mapping with a dash",
+      lost.value,
+    );
   const groups = get(value, keyIn(value, "groups"));
   if (groups?.kind === "text" && groups.literal !== undefined)
     return defect(

@@ -111,9 +111,9 @@ function withRunnerEntry(graph: Graph, entry: AccessEntry, creator: AccessEntry)
 function withOwnEntry(graph: Graph, entry: AccessEntry, creator: AccessEntry): Report | undefined {
   const setting = creator.forRunner?.setting;
   if (setting === undefined || entry.forRunner?.setting !== undefined) return undefined;
-  const isSame = some(texts(entry.principal), (one) =>
-    some(texts(creator.principal), (other) => samePrincipal(one, other, entry.site.account)),
-  );
+  // Another deployment may be run by someone else.
+  const isSame =
+    entry.site.deployment === creator.site.deployment && equals(entry.site.account, creator.site.account);
   return {
     sites: [entry.site, creator.site],
     message: `The access entry for whoever runs Terraform on ${clusterName(entry)} collides with the creator's`,

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { lintFiles } from "../../support/index.ts";
 import { cluster, eksModule, findingsOf, IAM } from "./cluster.ts";
 
 const lint = findingsOf("invalid-aws-auth");
@@ -62,4 +63,21 @@ it("is ignored only if every cluster that it may be for is in mode API", () => {
   const files = { "auth.yaml": configMap([OPS]), "a/main.tf": cluster("API") };
   expect(lint(files)).toEqual([expect.stringMatching(/^warning.*no effect/)]);
   expect(lint({ ...files, "b/main.tf": cluster("API_AND_CONFIG_MAP") })).toEqual([]);
+});
+
+it("a missing dash loses the mapping before it", () => {
+  const mapRoles = [
+    "- rolearn: arn:aws:iam::111122223333:role/nodes",
+    "  rolearn: arn:aws:iam::111122223333:role/ops",
+  ].join("\n");
+  const manifest = {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name: "aws-auth" },
+    data: { mapRoles },
+  };
+  const { findings } = lintFiles({ "aws-auth.json": JSON.stringify(manifest) });
+  expect(findings).toMatchObject([
+    { level: "error", message: "In aws-auth, mapRoles[0] has rolearn twice, so the first mapping is lost" },
+  ]);
 });
