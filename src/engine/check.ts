@@ -5,6 +5,7 @@ import { contains, spanKey } from "../value/span.ts";
 import type { Span } from "../value/span.ts";
 import { all, mergeAssumptions } from "../value/truth.ts";
 import type { Assumption } from "../value/truth.ts";
+import { withoutTwins } from "./twins.ts";
 
 export interface Placed {
   readonly span: Span;
@@ -129,5 +130,5 @@ export function check(graph: Graph, rules: readonly Rule[]): Checked {
       failures.push(`rule ${rule.name} failed: ${error instanceof Error ? error.message : String(error)}`);
     }
   }
-  return { faults: [...byCause.values()].map(withArguments), failures };
+  return { faults: withoutTwins([...byCause.values()].map(withArguments)), failures };
 }

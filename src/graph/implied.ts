@@ -138,7 +138,10 @@ export function* suggestedRelationships(
           span: principal.id.span,
           guard: all([statement.guard, guard]),
           assumes: [
-            { id: "named in trust", message: "it makes the call that the trust policy names it for" },
+            {
+              id: "named in trust",
+              message: `${describeIdentity(caller)} is meant to, since the trust policy names it`,
+            },
           ],
           externalId: anyExternalId(),
         };

@@ -139,17 +139,20 @@ function nearestTo<T extends Named>(from: Site, joins: readonly Joined<T>[]): Jo
   return joins.filter((_, index) => nearness[index] === best);
 }
 
+/** A hole in a written name may hold a path as well, unless it is the very one that the target's name has. */
+const mayHoldPath = (written: Text, declared: Text): boolean =>
+  written.literal === undefined && identityOf(written) !== identityOf(declared);
+
 function joinByName<T extends Named>(target: T, wording: Wording, from: Site): Joined<T> | undefined {
   const { site } = target;
   if (areAlternatives(site.deployment, from.deployment)) return undefined;
   const name = equals(wording.name, target.name, { ignoreCase: !wording.isArn });
   const account = equals(wording.account, site.account);
   const path = wording.path && parseIamArn(target.arn)?.path;
-  // A hole in the name may hold a path as well.
   const samePath =
     wording.path === undefined ||
     path === undefined ||
-    wording.name.literal === undefined ||
+    mayHoldPath(wording.name, target.name) ||
     equals(wording.path, path);
   if (!isPossible(and(from.guard, site.guard)) || isUnlikely(all([name, account, samePath])))
     return undefined;

@@ -32,8 +32,8 @@ export function unknownRegion(scope: string): Text {
 }
 
 /** A name, or the end of one, that is made up at deploy time. */
-export function generatedName(id: string): Hole {
-  return hole("generated", `generated:${id}`, GENERATED_SHAPE);
+export function generatedName(id: string, label = "generated"): Hole {
+  return hole(label, `generated:${id}`, GENERATED_SHAPE);
 }
 
 /** The path of a role that is looked up by name. It counts as whichever path the role has. */

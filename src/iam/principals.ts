@@ -1,9 +1,9 @@
 import { equals, overlaps } from "../value/compare.ts";
 import { isLikely } from "../value/decide.ts";
-import { concat, holesOf, show, template } from "../value/text.ts";
-import { all, and, anyOf, open, or, presuming } from "../value/truth.ts";
+import { concat, HOLE_MARK, holesOf, outline, show, template } from "../value/text.ts";
+import { all, and, anyOf, open, or, presuming, restingOn } from "../value/truth.ts";
 import type { Truth } from "../value/truth.ts";
-import { identityOf } from "../value/value.ts";
+import { identityOf, isHole } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
 import { buildArn, parseIamArn, unknownRegion, URL_SUFFIX } from "./arn.ts";
 import type { IamName } from "./arn.ts";
@@ -70,8 +70,20 @@ export function serviceRequester(names: readonly string[], region: Text): Reques
   return outsider("Service", (id) => anyOf(names, (name) => namesService(id, name, region)));
 }
 
+/** How the names that CloudFormation and Terraform make up end. */
+const GENERATED_ENDING = /-(?![a-z]+$)[A-Za-z\d]{12,13}$|\d{8}[\da-f]*$/;
+
+/** Someone may have pasted a generated name after a deployment, but one that a person chose is not it. */
+function rulesOutGenerated(written: Text, actual: Text): boolean {
+  const last = actual.pieces.at(-1);
+  if (last === undefined || !isHole(last) || last.shape?.generated !== true) return false;
+  const ending = outline(written).split(HOLE_MARK).at(-1) ?? "";
+  return (written.literal !== undefined || ending.includes("-")) && !GENERATED_ENDING.test(ending);
+}
+
 /** Whether two ARNs of one type name the same thing. An equal name suggests an equal account. */
 function isSameName(written: IamName, actual: IamName): Truth {
+  if (rulesOutGenerated(written.name, actual.name)) return restingOn(written.name.assumes, false);
   const name =
     written.path === undefined || actual.path === undefined
       ? equals(written.name, actual.name)

@@ -1,6 +1,7 @@
 import { isShown } from "../engine/judge.ts";
 import type { Outcome } from "../engine/lint.ts";
 import { withoutSecrets } from "../engine/secrets.ts";
+import { displayName } from "../graph/names.ts";
 import type { Relationship } from "../graph/relationships.ts";
 import { byText, relativeTo } from "../source/paths.ts";
 import { asText } from "../value/access.ts";
@@ -34,8 +35,9 @@ export function details(outcome: Outcome): Section[] {
   const path = (absolute: string): string => relativeTo(run.scope.cwd, absolute) || ".";
   const place = (span: Span): string => placeName(locate(run.scope.cwd, span));
   const describe = ({ fact, roles: [declared] }: Relationship): string => {
-    const role = declared?.name ?? asText(fact.role);
-    return `${place(fact.span ?? fact.site.span)}: ${fact.caller.label} → ${role === undefined ? "a role" : show(role)}`;
+    const written = asText(fact.role);
+    const role = declared === undefined ? written && show(written) : displayName(declared);
+    return `${place(fact.span ?? fact.site.span)}: ${fact.caller.label} → ${role ?? "a role"}`;
   };
   const undecided = shownRelationships(outcome).filter(({ verdict }) => verdict === "undecided");
   const notes = [...run.workspace.notes.values()].filter(({ span }) =>

@@ -1,8 +1,8 @@
 import { limits } from "./limits.ts";
-import { fromPieces, holesOf, outline, text } from "./text.ts";
+import { fromPieces, holesOf, outline, provenPiece, text } from "./text.ts";
 import { and, mergeAssumptions, suggested } from "./truth.ts";
 import type { Truth } from "./truth.ts";
-import { hole, identityOf, isHole } from "./value.ts";
+import { identityOf, isHole } from "./value.ts";
 import type { Piece, Text } from "./value.ts";
 import { matchesWildcard, relate } from "./wildcard.ts";
 import type { Mode } from "./wildcard.ts";
@@ -14,10 +14,7 @@ export interface Comparison {
 /** The pieces as the files prove them: each suggested literal becomes a hole. */
 function provenPieces(value: Text): readonly Piece[] {
   if (value.assumes === undefined) return value.pieces;
-  return value.pieces.map((piece) => {
-    if (isHole(piece) || piece.assumes === undefined) return piece;
-    return hole("a suggested value", `${piece.assumes.map(({ id }) => id).join()}:${piece.text}`);
-  });
+  return value.pieces.map((piece) => provenPiece(piece, "a suggested value"));
 }
 
 function prepare(pieces: readonly Piece[], other: Text, { ignoreCase }: Mode): readonly Piece[] {

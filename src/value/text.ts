@@ -1,6 +1,6 @@
 import type { Span } from "./span.ts";
 import { mergeAssumptions } from "./truth.ts";
-import { isHole } from "./value.ts";
+import { hole, isHole } from "./value.ts";
 import type { Hole, Literal, Piece, Text } from "./value.ts";
 
 export function text(literal: string, span?: Span): Text {
@@ -96,7 +96,19 @@ export function withoutPrefix(value: Text, prefix: string): Text | undefined {
   return outline(value).startsWith(prefix) ? slice(value, prefix.length) : undefined;
 }
 
-/** Changes each literal piece, as `lower` does, and leaves the holes. */
+/** The piece with its text changed in the way that `how` names. */
+export function changeLiteral(piece: Literal, how: string, changed: string): Literal {
+  return { ...piece, text: changed, changes: piece.assumes && `${piece.changes ?? ""}>${how}` };
+}
+
+/** The piece as the files prove it. Suggested texts are one hole only if they come from one place by the same changes. */
+export function provenPiece(piece: Piece, label: string): Piece {
+  if (isHole(piece) || piece.assumes === undefined) return piece;
+  const { assumes, span, changes = "" } = piece;
+  return hole(label, `${assumes.map(({ id }) => id).join()}:${span?.start}${changes}:${piece.text}`);
+}
+
+/** Changes each literal piece, and leaves the holes. */
 export function mapLiterals(value: Text, change: (literal: string) => string): Text {
   return fromPieces(
     value.pieces.map((piece) => (isHole(piece) ? piece : { ...piece, text: change(piece.text) })),

@@ -34,6 +34,8 @@ export interface Literal {
   /** When it is as long as `text`, each character maps to its own offset. */
   readonly span?: Span | undefined;
   readonly assumes?: readonly Assumption[] | undefined;
+  /** The changes made to a suggested text since it was written. Another value might come out of them differently. */
+  readonly changes?: string | undefined;
   readonly sensitive?: boolean | undefined;
 }
 

@@ -4,7 +4,7 @@ import { ACCOUNT_SHAPE, generatedName, PARTITION } from "../../src/iam/arn.ts";
 import { collides, equals, matches, overlaps } from "../../src/value/compare.ts";
 import { decide } from "../../src/value/decide.ts";
 import { marked } from "../../src/value/marks.ts";
-import { concat, template, text } from "../../src/value/text.ts";
+import { changeLiteral, concat, fromPieces, template, text } from "../../src/value/text.ts";
 import { and } from "../../src/value/truth.ts";
 import { hole } from "../../src/value/value.ts";
 import { matchesWildcard } from "../../src/value/wildcard.ts";
@@ -95,4 +95,11 @@ test("patterns overlap when some string matches both", () => {
 
 test("a match past the limit is undecided", () => {
   expect(decide(matches(`${"*a".repeat(3000)}*b`, `${"a".repeat(6000)}c`)).answer).toBe("unknown");
+});
+
+test("a default that a change leaves as it is only suggests that the two are equal", () => {
+  const piece = { text: "dev", assumes: [{ id: "stage", message: "Stage keeps its default" }] };
+  const lowered = () => fromPieces([changeLiteral(piece, "lower", "dev")]);
+  expect(equals(lowered(), lowered())).toBe(true);
+  expect(decide(equals(lowered(), fromPieces([piece]))).assumes).toEqual(piece.assumes);
 });

@@ -83,7 +83,11 @@ function property(resource: Named, name: string | undefined, fallback: Text): Te
 }
 
 function nameOf(resource: Named, naming: Naming): Text {
-  return property(resource, naming.name, concat([generatedName(idOf(resource))]));
+  return property(
+    resource,
+    naming.name,
+    concat([generatedName(idOf(resource), `name of ${resource.address}`)]),
+  );
 }
 
 function endOfArn(resource: Named): Part {

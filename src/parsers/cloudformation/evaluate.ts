@@ -2,10 +2,10 @@ import { asText, get } from "../../value/access.ts";
 import { branch, fromTruth, lift, mapChoice, optional } from "../../value/choice.ts";
 import { marked, marksOf } from "../../value/marks.ts";
 import type { Span } from "../../value/span.ts";
-import { fromPieces, outline, slice } from "../../value/text.ts";
+import { fromPieces, outline, provenPiece, show, slice } from "../../value/text.ts";
 import { not } from "../../value/truth.ts";
-import { hole, identityOf, isHole, lazyEntry, NULL, num, unknown } from "../../value/value.ts";
-import type { Dict, Entry, Value } from "../../value/value.ts";
+import { hole, identityOf, lazyEntry, NULL, num, unknown } from "../../value/value.ts";
+import type { Dict, Entry, Text, Value } from "../../value/value.ts";
 import { asMember } from "./absent.ts";
 import { truthOf } from "./conditions.ts";
 import { unroll } from "./for-each.ts";
@@ -30,12 +30,7 @@ function withoutVoided(value: Value, name: string, { voided, names }: Scope): Va
   if (value.assumes?.some(({ id }) => voided.has(id)) !== true) return value;
   const label = `parameter ${name}`;
   if (value.kind !== "text") return unknown(hole(label, `${names.id}:${label}`));
-  const pieces = value.pieces.map((piece) =>
-    isHole(piece) || piece.assumes === undefined
-      ? piece
-      : hole(label, `${piece.assumes.map(({ id }) => id).join()}:${piece.text}`),
-  );
-  return { ...fromPieces(pieces), ref: value.ref };
+  return { ...fromPieces(value.pieces.map((piece) => provenPiece(piece, label))), ref: value.ref };
 }
 
 /** A name as `Ref` or `Fn::Sub` takes it. SAM names some resources with a dot: `Function.Version`. */
@@ -47,12 +42,19 @@ function resolve(name: string, scope: Scope, span: Span | undefined): Value {
   return attribute === undefined ? unknown(hole(name, `${names.id}:${name}`), span) : placed(attribute, span);
 }
 
+/** What a loop over an unknown list declares has its unknown item in its logical id. */
+function spelling(value: Text, { names }: Scope): string | undefined {
+  return value.literal ?? (names.attribute(show(value), "Ref") && show(value));
+}
+
 /** Applies `compute` to the strings that some nodes evaluate to. */
 function withStrings(nodes: readonly Value[], scope: Scope, compute: (strings: string[]) => Value): Value {
   return lift(
     nodes.map((node) => (node.kind === "text" ? node : evaluate(node, scope))),
     (singles) => {
-      const strings = singles.flatMap((single) => asText(single)?.literal ?? []);
+      const strings = singles
+        .flatMap((single) => asText(single) ?? [])
+        .flatMap((each) => spelling(each, scope) ?? []);
       if (strings.length < singles.length) return unknown("a computed name", nodes[0]?.span);
       return marked(compute(strings), { assumes: marksOf(singles).assumes });
     },

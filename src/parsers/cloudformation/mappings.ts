@@ -12,6 +12,12 @@ import type { Dict, Text, Value } from "../../value/value.ts";
 
 type Rest = (found: Value) => Value;
 
+function areSame(values: readonly Value[]): boolean {
+  const identity = (value: Value): unknown =>
+    value.kind === "text" && value.assumes === undefined ? identityOf(value) : value;
+  return new Set(values.map(identity)).size === 1;
+}
+
 /** With a key that is unknown, each entry under the guard that it is the one. */
 function amongAll(map: Dict, key: Text, rest: Rest, fallback: Value | undefined, missing: Value): Value {
   if (map.open !== undefined) return missing;
@@ -20,10 +26,7 @@ function amongAll(map: Dict, key: Text, rest: Rest, fallback: Value | undefined,
     .filter(({ guard }) => guard !== false);
   // Without a default, any other key fails the deployment, so the last entry takes what is left.
   const otherwise = fallback ?? options.pop()?.value ?? missing;
-  const identities = [otherwise, ...options.map(({ value }) => value)].map((value) =>
-    value.kind === "text" && value.assumes === undefined ? identityOf(value) : value,
-  );
-  if (new Set(identities).size === 1) return otherwise;
+  if (areSame([otherwise, ...options.map(({ value }) => value)])) return otherwise;
   if (options.length >= limits.choices) return missing;
   return choice(
     [...options, { guard: not(any(options.map(({ guard }) => guard))), value: otherwise }],
@@ -49,6 +52,17 @@ export function findInMap(
     if (key.literal === undefined) return amongAll(map, key, rest, fallback, missing);
     const found = entryOf(map, key.literal)?.value;
     const otherwise = map.open === undefined ? (fallback ?? missing) : missing;
-    return marked(found === undefined ? otherwise : rest(found), { assumes: key.assumes });
+    if (found === undefined) return marked(otherwise, { assumes: key.assumes });
+    const result = rest(found);
+    // What every key gives does not rest on the suggested one.
+    const isProven =
+      key.assumes === undefined ||
+      (map.open === undefined &&
+        areSame([
+          result,
+          fallback ?? result,
+          ...map.entries.map(({ value }) => (value === found ? result : rest(value))),
+        ]));
+    return isProven ? result : marked(result, { assumes: key.assumes });
   });
 }

@@ -60,8 +60,8 @@ export function join(separator: Text, values: Value, span: Span | undefined): Va
 
 function mayHold({ shape }: Hole, separator: string): boolean {
   if (shape?.spellings !== undefined) return shape.spellings.some((spelling) => spelling.includes(separator));
-  // A made-up name does not spell out a word, nor hold "//".
-  if (shape?.generated === true && separator.length > 1) return false;
+  // A made-up name does not spell out a word, nor hold "//" or a comma.
+  if (shape?.generated === true && (separator.length > 1 || separator === ",")) return false;
   return separator.split("").every((character) => shape?.alphabet?.test(character) !== false);
 }
 

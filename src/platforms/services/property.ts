@@ -1,5 +1,5 @@
 import { parseJson } from "../../source/json.ts";
-import { elements, entryOf } from "../../value/access.ts";
+import { elements, entryOf, get } from "../../value/access.ts";
 import { matches } from "../../value/compare.ts";
 import type { Span } from "../../value/span.ts";
 import type { Truth } from "../../value/truth.ts";
@@ -21,14 +21,19 @@ function entriesAt(block: Dict, key: string): readonly Entry[] {
 
 /** What is written at a `Spelling`'s path. Unlike `collect`, it keeps the last choice whole, and supposes nothing in an unknown block. */
 export function propertiesAt(parent: Value, path: readonly string[], outer: Truth = true): Property[] {
-  const [key = "", ...rest] = path;
+  const [step = "", ...rest] = path;
+  const [key = "", required] = step.split("?");
+  const qualifies = ({ value }: Entry): boolean =>
+    required === undefined || get(value, required)?.kind === "text";
   return elements(parent, outer).flatMap(({ guard, value }) => {
     const block = value.kind === "text" ? parseJson(value).value : value;
     if (block.kind !== "dict") return [];
-    return entriesAt(block, key).flatMap((entry) =>
-      rest.length > 0
-        ? propertiesAt(entry.value, rest, guard)
-        : [{ guard, value: entry.value, span: entry.span ?? entry.value.span }],
-    );
+    return entriesAt(block, key)
+      .filter(qualifies)
+      .flatMap((entry) =>
+        rest.length > 0
+          ? propertiesAt(entry.value, rest, guard)
+          : [{ guard, value: entry.value, span: entry.span ?? entry.value.span }],
+      );
   });
 }

@@ -1,7 +1,7 @@
 /** Where one resource type keeps something. */
 export interface Spelling {
   readonly type: string;
-  /** Keys from the resource's attributes down, stepping into lists and JSON text. `*` in a key is any run of characters. */
+  /** Keys from the resource's attributes down, stepping into lists and JSON text. `*` in a key is any run of characters, and `key?other` takes only a block that has the key `other`. */
   readonly paths: readonly (readonly string[])[];
 }
 

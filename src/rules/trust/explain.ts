@@ -10,7 +10,7 @@ import type { Refusal } from "../../iam/refusal.ts";
 import { texts } from "../../value/access.ts";
 import { matches } from "../../value/compare.ts";
 import { isLikely, isUnlikely } from "../../value/decide.ts";
-import { outline, show, split } from "../../value/text.ts";
+import { holesOf, outline, show, split } from "../../value/text.ts";
 import type { Guarded } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
 import type { Label } from "../rule.ts";
@@ -41,7 +41,9 @@ function describePrincipal(id: Text): string {
 }
 
 export const described = (id: Text): string =>
-  id.ref !== undefined && /‹generated›/.test(show(id)) ? id.ref.address : describePrincipal(id);
+  id.ref !== undefined && holesOf(id).some(({ shape }) => shape?.generated)
+    ? id.ref.address
+    : describePrincipal(id);
 
 /** How the caller comes to STS, and what a trust policy must name to admit it. */
 export function callerTerms(
@@ -233,7 +235,11 @@ export function explain(fact: RelationshipFact, failure: Failure): Explanation {
       return {
         here,
         there: principalsLabel(reason.statement, failure),
-        help: fact.caller.remedy ?? `add ${wanted} to the role's trust policy, or use a role that has it`,
+        help:
+          fact.caller.remedy ??
+          (caller === role
+            ? "a role does not trust itself unless it says so: trust its account, with a condition on aws:PrincipalArn"
+            : `add ${wanted} to the role's trust policy, or use another role`),
       };
     case "no-allow": {
       const subject =

@@ -1,4 +1,4 @@
-import { describeIdentity } from "../../graph/names.ts";
+import { describeIdentity, displayName } from "../../graph/names.ts";
 import { nearMisses } from "../../graph/near-misses.ts";
 import type { NearMiss } from "../../graph/near-misses.ts";
 import { parseIamArn } from "../../iam/arn.ts";
@@ -13,7 +13,7 @@ function describe({ role, wording, differs }: NearMiss): { difference: string; h
   return {
     path: {
       difference: `has the path ${path}, not ${show(wording.path ?? text("/"))}`,
-      help: `the path is part of the ARN: write role${path}${show(role.name)}`,
+      help: `the path is part of the ARN: write role${path} before the name, or refer to the ARN of ${displayName(role)}`,
     },
     case: {
       difference: "differs in letter case",

@@ -51,7 +51,7 @@ test.each([
   ['!Sub ["${Stage}", { Stage: own }]', "own"],
   ["${Stage}", "${Stage}"],
   ["!GetAtt Named.Arn", "arn:aws:iam::‹account›:role/team/app"],
-  ['{ "Fn::GetAtt": [Unnamed, Arn] }', "arn:aws:iam::‹account›:role/‹generated›"],
+  ['{ "Fn::GetAtt": [Unnamed, Arn] }', "arn:aws:iam::‹account›:role/‹name of Unnamed›"],
   ["!Sub ${Bucket.Arn}/*", "arn:aws:s3:::dev-data/*"],
   ["!GetAtt Logs.Arn", "arn:aws:logs:‹region›:‹account›:log-group:app:*"],
   ["!GetAtt Cluster.OpenIdConnectIssuerUrl", "https://‹the issuer of Cluster›"],

@@ -28,7 +28,7 @@ test("a function's role has what SAM adds, with Globals under its own properties
       "Globals:\n  Function: { Tracing: Active, PermissionsBoundary: bound, RolePath: /global/ }\n",
     ),
   );
-  expect(data("It", "Role")).toBe("arn:aws:iam::‹account›:role/own/‹generated›");
+  expect(data("It", "Role")).toBe("arn:aws:iam::‹account›:role/own/‹name of ItRole›");
   expect(data("ItRole")).toMatchObject({
     PermissionsBoundary: "bound",
     ManagedPolicyArns: [
@@ -82,7 +82,7 @@ test("a connector attaches an unknown policy", () => {
     sam("Function", "", "    Connectors:\n      Write: { Properties: { Destination: { Id: Table } } }\n"),
   );
   expect(data("ItWritePolicy")).toEqual({
-    Roles: ["‹generated›"],
+    Roles: ["‹name of ItRole›"],
     PolicyDocument: "‹what a SAM connector grants›",
   });
 });

@@ -26,10 +26,10 @@ const found = (files: Record<string, string>) =>
 
 /** One file that declares the type, with the value at the path. */
 function declaring(type: string, path: readonly string[], value: unknown): Record<string, string> {
-  const body = path.reduceRight(
-    (inner: object, key, at) => ({ [key.replaceAll("*", "x")]: at === path.length - 1 ? value : inner }),
-    {},
-  );
+  const body = path.reduceRight((inner: object, key, at) => {
+    const [name = "", required] = key.replaceAll("*", "x").split("?");
+    return { [name]: at === path.length - 1 ? value : { ...inner, ...(required && { [required]: "x" }) } };
+  }, {});
   if (type.startsWith("AWS::")) return stack({ It: { Type: type, Properties: body } });
   if (type.startsWith("aws_")) return { "terraform.tfstate": rawState({ [`${type}.it`]: body }) };
   const [group, kind] = type.split("/");

@@ -50,14 +50,27 @@ const SENDING: Readonly<Record<string, string>> = {
 /** What SAM grants a role beyond its `Policies`. */
 export interface Grants {
   readonly arns: readonly Value[];
-  readonly documents: readonly Value[];
+  /** By the name of the inline policy. */
+  readonly documents: ReadonlyMap<string, Value>;
+}
+
+const mayBeNoValue = (node: Value): boolean =>
+  writtenString(node, "Ref") === "AWS::NoValue" || writtenItems(node, "Fn::If").some(mayBeNoValue);
+
+/** Where no destination is given, SAM makes a queue or topic of its own. */
+function sendingTo(destination: Value): Value {
+  const action = SENDING[writtenString(destination, "Type") ?? ""];
+  const target = written(destination, "TargetArn") ?? written(destination, "Destination");
+  return action === undefined || target === undefined || mayBeNoValue(target)
+    ? unknown("what SAM grants for a destination", destination.span)
+    : allowing([action], target, destination);
 }
 
 export function functionGrants(properties: Value, at: Value): Grants {
   const forLambda = (purpose: string, cause: Value): Value =>
     awsPolicyArn(`/service-role/AWSLambda${purpose}ExecutionRole`, cause);
   const arns = [forLambda("Basic", at)];
-  const documents: Value[] = [];
+  const documents = new Map<string, Value>();
   const [tracing, network] = [written(properties, "Tracing"), written(properties, "VpcConfig")];
   if (tracing !== undefined && writtenString(tracing) !== "Disabled")
     arns.push(awsPolicyArn("/AWSXrayWriteOnlyAccess", tracing));
@@ -67,20 +80,12 @@ export function functionGrants(properties: Value, at: Value): Grants {
     const poller = POLLERS[type];
     if (poller !== undefined) arns.push(forLambda(poller, key));
     else if (["MQ", "SelfManagedKafka", "DocumentDB"].includes(type))
-      documents.push(unknown(`what SAM grants for a ${type} event`, key.span));
+      documents.set(`${key.literal}Policy`, unknown(`what SAM grants for a ${type} event`, key.span));
   }
-  const destinations = writtenEntries(properties, "EventInvokeConfig", "DestinationConfig").map(
-    ({ value }) => value,
-  );
-  for (const destination of [...writtenItems(properties, "DeadLetterQueue"), ...destinations]) {
-    const action = SENDING[writtenString(destination, "Type") ?? ""];
-    const target = written(destination, "TargetArn") ?? written(destination, "Destination");
-    documents.push(
-      action && target
-        ? allowing([action], target, destination)
-        : unknown("what SAM grants for a destination", destination.span),
-    );
-  }
+  for (const queue of writtenItems(properties, "DeadLetterQueue"))
+    documents.set("DeadLetterQueuePolicy", sendingTo(queue));
+  for (const { key, value } of writtenEntries(properties, "EventInvokeConfig", "DestinationConfig"))
+    documents.set(`${key.literal}Policy`, sendingTo(value));
   return { arns, documents };
 }
 
@@ -88,7 +93,7 @@ export function stateMachineGrants(properties: Value): Grants {
   const tracing = written(properties, "Tracing", "Enabled");
   return {
     arns: tracing?.kind === "bool" && tracing.value ? [awsPolicyArn("/AWSXrayWriteOnlyAccess", tracing)] : [],
-    documents: [],
+    documents: new Map(),
   };
 }
 
@@ -111,7 +116,7 @@ export function implicitRole(
   const managed = policies.map((item) =>
     throughIf(item, (leaf) => (isInline(leaf) ? NO_VALUE : managedArn(leaf))),
   );
-  const generated = grants.documents.map((document, index) => named(`${id}Generated${index}`, document));
+  const generated = [...grants.documents].map(([name, document]) => named(name, document));
   const trust = {
     Effect: "Allow",
     Principal: { Service: `${service}.amazonaws.com` },

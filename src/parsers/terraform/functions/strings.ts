@@ -1,6 +1,15 @@
 import { posix } from "node:path";
 import { mapChoice } from "../../../value/choice.ts";
-import { concat, fromPieces, HOLE_MARK, outline, slice, split, text } from "../../../value/text.ts";
+import {
+  changeLiteral,
+  concat,
+  fromPieces,
+  HOLE_MARK,
+  outline,
+  slice,
+  split,
+  text,
+} from "../../../value/text.ts";
 import { isHole } from "../../../value/value.ts";
 import type { Hole, Text, Value } from "../../../value/value.ts";
 import { checkCharacters, checkItems, joinTexts } from "../expression/bounds.ts";
@@ -36,7 +45,9 @@ function caseChanger(name: string, change: (value: string) => string, changed: s
     run(call) {
       const { pieces, span } = call.text(0);
       return fromPieces(
-        pieces.map((piece) => (isHole(piece) ? changeHole(piece) : { ...piece, text: change(piece.text) })),
+        pieces.map((piece) =>
+          isHole(piece) ? changeHole(piece) : changeLiteral(piece, name, change(piece.text)),
+        ),
         span,
       );
     },

@@ -63,9 +63,20 @@ export function isWritten(value: Text, pattern: RegExp): Truth {
 export const byProof = (truth: Truth): Truth =>
   substitute(truth, (atom) => ({ ...atom, suggested: undefined }));
 
+/** The types for which CloudFormation's `Ref` gives a name, an ID or a URL. */
+const REF_IS_NO_ARN =
+  /^AWS::(?:IAM::(?:Role|User|Group|InstanceProfile)|S3::Bucket|SQS::Queue|Lambda::Function|DynamoDB::Table|Logs::LogGroup|KMS::Key|Kinesis::Stream|ECR::Repository)$/;
+
+/** How to get the ARN, where `Ref` was expected to give it. */
+export const insteadOfRef = ({ ref }: Text): string | undefined =>
+  ref?.attribute === "Ref"
+    ? `Ref does not give its ARN: use Fn::GetAtt ${ref.address.split("/").at(-1)}.Arn`
+    : undefined;
+
 /** Whether it refers to a declared resource's name or URL, which is no ARN however little of it is known. */
 export function isNameOfResource(value: Text): boolean {
   if (value.ref === undefined) return false;
+  if (value.ref.attribute === "Ref" && REF_IS_NO_ARN.test(value.ref.type)) return true;
   const isGeneratedName = outline(value) === HOLE_MARK && holesOf(value)[0]?.shape?.generated === true;
   return isGeneratedName || /^(?:name|bucket|function_name|url)$/.test(value.ref.attribute);
 }

@@ -9,7 +9,14 @@ import type { Guarded } from "../../../value/truth.ts";
 
 import { hole } from "../../../value/value.ts";
 import type { Text } from "../../../value/value.ts";
-import { hasArnForName, hasBlankDefault, inspect, isNameOfResource, isWhole } from "../analysis/inspect.ts";
+import {
+  hasArnForName,
+  hasBlankDefault,
+  inspect,
+  insteadOfRef,
+  isNameOfResource,
+  isWhole,
+} from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
 import { isOn } from "./enforcement.ts";
@@ -40,6 +47,11 @@ function arnProblem(id: string, value: Text): Problem | undefined {
   if (rest.length === 0)
     return { label: "a field of the ARN is missing", help, when: not(matches("*:*:*:*:*:*", value)) };
   if (isWhole(region) && region !== "") return { label: "IAM has no regions", help };
+  if (account.startsWith("${"))
+    return {
+      label: "nothing fills in this ${…}",
+      help: "substitute it, as Fn::Sub or a Terraform template does",
+    };
   if (isWhole(account) && !/^(?:\d{12}|cloudfront)$/.test(account))
     return { label: "an account has 12 digits", help };
   const holdsArn = hasArnForName(id, value);
@@ -84,7 +96,7 @@ function awsProblem(id: string, value: Text): Problem | undefined {
     label: "neither an account nor an ARN",
     help: isReference
       ? "remove the quotes around the reference"
-      : "give the ARN of the role or user, not its name",
+      : (insteadOfRef(value) ?? "give the ARN of the role or user, not its name"),
     when:
       isWhole(id) ||
       isNameOfResource(value) ||

@@ -6,7 +6,14 @@ import { nearest } from "../../../value/nearest.ts";
 import { holesOf, show } from "../../../value/text.ts";
 import { not, or } from "../../../value/truth.ts";
 import type { Hole, Text } from "../../../value/value.ts";
-import { hasBlankDefault, inspect, isFiller, isNameOfResource, isWhole } from "../analysis/inspect.ts";
+import {
+  hasBlankDefault,
+  inspect,
+  insteadOfRef,
+  isFiller,
+  isNameOfResource,
+  isWhole,
+} from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
 import { errorIf, isCheckedByIam, isOn } from "./enforcement.ts";
@@ -123,7 +130,7 @@ export function resourceFlaws(where: StatementInUse): Flaw[] {
     .map(({ guard, value }) => ({
       says: `has the resource "${show(value)}", which is not an ARN`,
       label: 'neither an ARN nor "*"',
-      help: "give the resource's ARN, not its name, ID or URL",
+      help: insteadOfRef(value) ?? "give the resource's ARN, not its name, ID or URL",
       level: errorIf(isStrict && !isFiller({ guard, value })),
       span: value.span,
       guard,
