@@ -6,7 +6,7 @@ import { allOf, and, every, some, suggested } from "../../value/truth.ts";
 import type { Rule } from "../rule.ts";
 import { isAboutSubject } from "../trust-policy/subjects.ts";
 import { blamedStatements } from "./analysis/blamed.ts";
-import { inspect, isNameOfResource, isWritten, visible } from "./analysis/inspect.ts";
+import { byProof, inspect, isNameOfResource, isWritten, visible } from "./analysis/inspect.ts";
 import { keyFlaw } from "./checks/condition-keys.ts";
 import { conditionShapeFlaws } from "./checks/condition-shape.ts";
 import { PRIVATE_RANGE, valueProblem } from "./checks/condition-values.ts";
@@ -65,7 +65,8 @@ function meaningFlaws(condition: Condition, where: StatementInUse): Flaw[] {
       label: "never matches",
       help: "use aws:VpcSourceIp together with aws:SourceVpc",
       span,
-      when: every(values, (value) => isWritten(value, PRIVATE_RANGE)),
+      // A private range as a default only stands in for the real one.
+      when: byProof(every(values, (value) => isWritten(value, PRIVATE_RANGE))),
     });
   }
   return flaws;

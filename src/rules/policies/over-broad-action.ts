@@ -70,7 +70,11 @@ function wildcard(pattern: string, statement: Statement): Diagnosis | undefined 
       (action) =>
         resources.length === 0 || some(resources, (resource) => appliesTo(action, resource)) !== false,
     );
-  if (reached.length === 0) return undefined;
+  // Whoever spells out the action that writes object ACLs means to allow it.
+  const isMeant =
+    reached.every(({ name }) => /^s3:PutObject(?:Version)?Acl$/.test(name)) &&
+    listed(statement.actions).some(({ value }) => /^s3:(?:Put|\*)ObjectAcl$/i.test(value.literal ?? ""));
+  if (reached.length === 0 || isMeant) return undefined;
   return {
     says: `allows ${pattern}, which includes ${enumerate(worstOf(reached))}`,
     label: isService ? "the whole service" : "reaches actions that change who has access",

@@ -48,7 +48,8 @@ function broadResources(where: StatementInUse): Flaw[] {
         ? "all but a few resources"
         : value.literal === "*"
           ? "every resource"
-          : (value.literal ?? "every resource of one kind");
+          : (value.literal ??
+            `every ${/:(\w+)[:/]?\*$/.exec(visible(value))?.[1] ?? "resource of one kind"}`);
     return {
       says: `allows ${enumerate(worstOf(reached.map(({ action }) => action)))} on ${scope}`,
       label: "no name and no condition narrows this",

@@ -76,6 +76,8 @@ test.each([
 test.each([
   ["error", { AWS: `arn:aws:iam::${ACCOUNT}:role/arn:aws:iam::${ACCOUNT}:role/ci` }],
   ["error", { "Fn::Sub": "AWS:${AWS::StackName}" }],
+  ["error", [{ Service: "ec2.amazonaws.com" }]],
+  ["error", { AWS: ACCOUNT, Condition: { Bool: { "aws:MultiFactorAuthPresent": true } } }],
   ["warning", { Service: "rds.monitoring.amazonaws.com" }],
 ])("%s: the principal %j", (level, Principal) => {
   expect(verdict(inTrustPolicy({ Principal }))).toBe(`${level} invalid-trust-policy`);

@@ -113,9 +113,9 @@ export function appliesTo(action: Action, resource: Text): Truth {
     : ofService !== false && matches(arn.resource, "*");
 }
 
-/** Services for which AWS's own policies name resources that its reference leaves out. */
+/** Services for which AWS's own policies or guides name resources that its reference leaves out. */
 const PARTLY_LISTED = new Set(
-  "appflow aws-marketplace bedrock-agentcore cloudformation config connect drs iot mgn quicksight sagemaker sagemaker-mlflow waf-regional wafv2".split(
+  "appflow arc-zonal-shift aws-marketplace bedrock-agentcore cloudformation codeconnections codestar-connections config connect drs iot mgn quicksight sagemaker sagemaker-mlflow waf-regional wafv2".split(
     " ",
   ),
 );

@@ -4,7 +4,7 @@ import { elements, entriesOf, get, isSet, texts } from "../../../value/access.ts
 import { optionsOf } from "../../../value/choice.ts";
 import { equals } from "../../../value/compare.ts";
 import { show } from "../../../value/text.ts";
-import { and, anyOf, not, or } from "../../../value/truth.ts";
+import { and, anyOf, not, or, suggested } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { NULL } from "../../../value/value.ts";
 import type { List, Value } from "../../../value/value.ts";
@@ -183,12 +183,41 @@ function nestedLists({ statement: { source } }: StatementInUse): Flaw[] {
   );
 }
 
+/** The parts of a Principal that hold no principal to judge: an object under a type, or a list of objects. */
+function principalShapeFlaws(where: StatementInUse): Flaw[] {
+  const principal = get(where.statement.source, "Principal");
+  const level = errorIf(isCheckedByIam(where) || isOn(where, "s3"));
+  if (principal?.kind === "list" && principal.items.some(({ kind }) => kind === "dict")) {
+    const help = "write one object, with a list of principals under each type";
+    return [
+      {
+        says: "has a list of objects as its Principal",
+        label: "not one object",
+        help,
+        span: principal.span,
+        level,
+        when: suggested(principal.assumes),
+      },
+    ];
+  }
+  return entriesOf(principal)
+    .filter(({ value: { key, value } }) => key.literal === "Condition" && value.kind === "dict")
+    .map(({ guard, value: { key } }) => ({
+      says: "has its Condition inside its Principal",
+      label: "not a type of principal",
+      help: "move it out, to stand beside Principal",
+      span: key.span,
+      guard,
+    }));
+}
+
 export function statementFlaws(where: StatementInUse): Flaw[] {
   const { source } = where.statement;
   const stray = [
     ...strayKeys(source, STATEMENT_KEYS, "a statement"),
     ...nonTextFlaws(where),
     ...nestedLists(where),
+    ...principalShapeFlaws(where),
   ];
   if (stray.length > 0) return stray;
   const effect = get(source, "Effect");
