@@ -1,6 +1,7 @@
+import { groupBy } from "./group.ts";
 import { limits } from "./limits.ts";
 import { all, and, atomsOf, mergeAssumptions, not, substitute } from "./truth.ts";
-import type { Assumption, Atom, Truth } from "./truth.ts";
+import type { Assumption, Atom, Question, Truth } from "./truth.ts";
 
 export type Answer = "yes" | "no" | "unknown";
 
@@ -24,14 +25,36 @@ function assign(truth: Truth, { subject, equals }: Atom, holds: boolean): Truth 
   });
 }
 
-function repeatedAtom(truth: Truth): Atom | undefined {
-  const seen = new Set<string>();
-  return atomsOf(truth).find(({ subject }) => seen.size === seen.add(subject).size);
+function repeatedAtom(question: Question, seen = new Set<string>()): Atom | undefined {
+  if (question.op === "atom") return seen.size === seen.add(question.subject).size ? question : undefined;
+  for (const part of question.of) {
+    const found = repeatedAtom(part, seen);
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+/** Tries to make it come out as wanted by giving each subject the first answer that helps, and never taking one back. */
+function isReachedGreedily(
+  question: Question,
+  wanted: boolean,
+  answers: Map<string, Map<string, boolean>>,
+): boolean {
+  if (question.op === "atom") {
+    const known = answers.get(question.subject) ?? new Map<string, boolean>();
+    const answer = known.get(question.equals) ?? (wanted && ![...known.values()].includes(true));
+    answers.set(question.subject, known.set(question.equals, answer));
+    return answer === wanted;
+  }
+  const isReached = (part: Question): boolean =>
+    isReachedGreedily(part, wanted !== (question.op === "not"), answers);
+  return (question.op === "all") === wanted ? question.of.every(isReached) : question.of.some(isReached);
 }
 
 /** Whether it can hold, whatever is suggested. A search that is cut short says that it can. */
 export function isPossible(truth: Truth): boolean {
   if (typeof truth === "boolean") return truth;
+  if (truth.op === "atom" || isReachedGreedily(truth, true, new Map())) return true;
   let splits = 0;
   const search = (rest: Truth): boolean => {
     if (typeof rest === "boolean") return rest;
@@ -53,11 +76,32 @@ function suggestedAtoms(truth: Truth): Atom[] {
   return [...new Map(atoms.map((atom) => [`${atom.subject}=${atom.equals}`, atom])).values()];
 }
 
-const follow = (truth: Truth, atoms: readonly Atom[]): Truth =>
-  atoms.reduce((rest, atom) => assign(rest, atom, atom.suggested?.holds === true), truth);
+/** Like `assign` for each suggestion in turn, in one pass. */
+function follow(truth: Truth, atoms: readonly Atom[]): Truth {
+  const bySubject = groupBy(atoms, ({ subject }) => subject);
+  return substitute(truth, (atom) => {
+    for (const { equals, suggested } of bySubject.get(atom.subject) ?? []) {
+      if (equals === atom.equals) return suggested?.holds === true;
+      if (suggested?.holds === true) return false;
+    }
+    return atom;
+  });
+}
+
+/** The assumptions behind as few of the suggestions as still rule the case out. */
+function neededAgainst(ruledOut: Truth, suggestions: readonly Atom[]): readonly Assumption[] {
+  let needed = suggestions;
+  for (const atom of suggestions) {
+    const others = needed.filter((other) => other !== atom);
+    if (!isPossible(follow(ruledOut, others))) needed = others;
+  }
+  return mergeAssumptions(needed.map((atom) => atom.suggested?.assumes)) ?? [];
+}
 
 /** The suggestions that can stand beside `given`: one that contradicts it voids all that share its assumptions. */
 function standingSuggestions(truth: Truth, given: Truth): Atom[] {
+  const suggestions = suggestedAtoms(all([truth, given]));
+  if (isPossible(follow(given, suggestedAtoms(given)))) return suggestions;
   const voided = new Set<string>();
   let rest = given;
   for (const atom of suggestedAtoms(given)) {
@@ -65,9 +109,7 @@ function standingSuggestions(truth: Truth, given: Truth): Atom[] {
     if (isPossible(next)) rest = next;
     else for (const { id } of atom.suggested?.assumes ?? []) voided.add(id);
   }
-  return suggestedAtoms(all([truth, given])).filter(
-    (atom) => atom.suggested?.assumes.some(({ id }) => voided.has(id)) !== true,
-  );
+  return suggestions.filter((atom) => atom.suggested?.assumes.some(({ id }) => voided.has(id)) !== true);
 }
 
 /**
@@ -84,13 +126,15 @@ export function decide(truth: Truth, given: Truth = true): Decision {
   if (suggestions.length > 0 && isPossible(follow(given, suggestions))) {
     for (const answer of ["no", "yes"] as const) {
       if (isPossible(follow(cases[answer], suggestions))) continue;
-      let needed = suggestions;
-      for (const atom of suggestions) {
-        const others = needed.filter((other) => other !== atom);
-        if (!isPossible(follow(cases[answer], others))) needed = others;
-      }
-      const assumes = mergeAssumptions(needed.map((atom) => atom.suggested?.assumes)) ?? [];
-      return { answer, assumes, needs: [] };
+      let assumes: readonly Assumption[] | undefined;
+      return {
+        answer,
+        // This is most of the work, and most callers want only the answer.
+        get assumes(): readonly Assumption[] {
+          return (assumes ??= neededAgainst(cases[answer], suggestions));
+        },
+        needs: [],
+      };
     }
   }
   const needs = atomsOf(follow(truth, suggestions)).flatMap((atom) => atom.needs ?? []);

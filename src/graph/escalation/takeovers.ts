@@ -114,6 +114,8 @@ function* reached(
   // One question about a nameless target spares one for each, where a deny or a boundary stops them all.
   const anyOne = namelessArn(type, identity.site.account);
   if (attempt(actor, action, anyOne, { context }).answer === "no") return;
+  // Patterns with unknown parts each match many targets, and the answer does not depend on the pattern.
+  const permits = new Map<Identity, Permit>();
   for (const pattern of patternsOf(statementsOf(actor, action))) {
     const candidates = isExact(pattern)
       ? join(graph, type, pattern, identity.site).flatMap(({ target }) => (index.has(target) ? [target] : []))
@@ -121,7 +123,10 @@ function* reached(
     for (const to of candidates) {
       if (!isWanted(to)) continue;
       const asked = about(to);
-      const permit = attempt(actor, action, to.arn, { ...asked, context: { ...asked.context, ...context } });
+      const permit =
+        permits.get(to) ??
+        attempt(actor, action, to.arn, { ...asked, context: { ...asked.context, ...context } });
+      permits.set(to, permit);
       if (isYes(permit)) yield { to, permit, isNamed: isExact(pattern) || spellsOut(pattern, to) };
       // A key that the request leaves unknown is as unknown for the next target.
       else if (permit.needs.some((need) => need.startsWith("the request's"))) break;
@@ -136,7 +141,11 @@ function permitsOn(
   arn: Text,
   given?: Attempt,
 ): Permit[] | undefined {
-  const permits = actions.map((action) => attempt(actor, action, arn, given));
+  const permits: Permit[] = [];
+  for (const action of actions) {
+    permits.push(attempt(actor, action, arn, given));
+    if (!permits.every(isYes)) return undefined;
+  }
   const [service, resource] = alsoOn?.split(" ") ?? [];
   if (service !== undefined && resource !== undefined)
     permits.push(attempt(actor, actions[0], buildArn(service, actor.identity.site.region, "", resource)));
@@ -165,10 +174,13 @@ function* computeSteps(actor: Actor, method: Compute, targets: Targets, isWanted
       yield* made(`runs ${thing} as`, [permit, ...permits], to, isNamed);
     return;
   }
+  const refused = new Set<Text>();
   for (const pattern of patternsOf(statementsOf(actor, actions[0]))) {
     for (const { arn, site, role, label } of targets.runners(actor, method).matching(pattern)) {
-      const own = isWanted(role) ? permitsOn(actor, method, arn, { given: site.guard }) : undefined;
-      if (own !== undefined) yield* made(`controls ${label}, which runs as`, own, role, isExact(pattern));
+      if (!isWanted(role) || refused.has(arn)) continue;
+      const own = permitsOn(actor, method, arn, { given: site.guard });
+      if (own === undefined) refused.add(arn);
+      else yield* made(`controls ${label}, which runs as`, own, role, isExact(pattern));
     }
   }
   if (permits === undefined) return;
