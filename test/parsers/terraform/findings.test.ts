@@ -92,6 +92,14 @@ describe("blanks", () => {
     expect(rules(BACKEND + listing('""'))).toEqual(["error invalid-policy"]);
   });
 
+  test("an empty action is no error in a file system's policy", () => {
+    const nothing = document(
+      '[{ Effect = "Allow", Principal = { AWS = "111122223333" }, Action = "", Resource = "*" }]',
+    );
+    const source = block('resource "aws_efs_file_system_policy" "p"', `policy = ${nothing}`);
+    expect(rules(source)).toEqual(["warning invalid-policy"]);
+  });
+
   test("an empty default is no proof where other values come from elsewhere", () => {
     const statement = block("statement", 'actions = ["s3:ListBucket"]', "resources = var.arns");
     const source =
@@ -194,6 +202,12 @@ test("Terraform 0.11 names the only instance without an index, and has list and 
 test("a role is followed through null_data_source", () => {
   const passing = block('data "null_data_source" "n"', "inputs = { role = aws_iam_role.r.arn }");
   expect(rules(role("") + passing + lambda("data.null_data_source.n.outputs.role"))).toEqual(BROKEN);
+});
+
+test("only Terraform 0.11 may set an argument twice", () => {
+  const twice = (name: string) => UNSET + role(`name = ${name}\npath = "/"\npath = "/"`);
+  expect(rules(twice('"${var.x}"'))).toEqual([]);
+  expect(rules(twice("var.x"))).toEqual(["error unreadable-file"]);
 });
 
 test("OpenTofu's enabled switches a resource off", () => {

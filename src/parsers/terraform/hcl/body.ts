@@ -52,6 +52,9 @@ export function readBody(scanner: Scanner, problems: SyntaxProblem[]): Body {
   }
 }
 
+/** Quoted types and references, which later versions have no need of. */
+const OLD_STYLE = /^[ \t]*type *= *"(?:string|list|map)"|= *"\$\{(?:var|local|module|data)\.[\w.-]+\}"$/m;
+
 function readItem(scanner: Scanner, body: OpenBody, problems: SyntaxProblem[]): void {
   const start = scanner.position;
   const name = readWord(scanner, "an argument or a block");
@@ -65,6 +68,9 @@ function readItem(scanner: Scanner, body: OpenBody, problems: SyntaxProblem[]): 
     const value = joinBlocks(earlier.value, readExpression(scanner));
     if (value !== undefined && scanner.depth > 0) {
       body.attributes.set(name, { ...earlier, value, end: value.end });
+    } else if (scanner.depth > 0 && OLD_STYLE.test(scanner.source)) {
+      // Terraform 0.11 takes the last or merges them, depending on the argument.
+      body.attributes.set(name, { ...earlier, value: { kind: "invalid", start, end: nameEnd } });
     } else {
       body.incomplete = true;
       const message = `the argument ${JSON.stringify(name)} is set twice`;

@@ -61,6 +61,8 @@ export function actionFlaws(where: StatementInUse): Flaw[] {
           mended === null
             ? "write each action by itself, as service:Name"
             : `write ${mended[1]}:${mended[2]}`,
+        // EFS accepts an empty action, which is how a policy that grants nothing is written.
+        level: errorIf(action !== "" || !isOn(where, "elasticfilesystem")),
       };
     },
   );
