@@ -8,6 +8,9 @@ inputs:
   paths:
     description: Files and folders to lint, separated by spaces, or one a line
     default: "."
+  working-directory:
+    description: The checkout to lint, if it is not the workspace. The other paths start from it
+    default: "."
   context:
     description: Folders that join the graph and are not reported on, in the same form as paths
     default: ""
@@ -79,6 +82,7 @@ runs:
     - id: base
       name: Find the base commit
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
       env:
         ONLY_NEW: ${{ inputs.only-new }}
         DIFF: ${{ inputs.diff }}
@@ -91,6 +95,7 @@ runs:
     - id: lint
       name: Lint
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
       env:
         NODE: ${{ steps.install.outputs.node }}
         CLI: ${{ steps.install.outputs.cli }}
@@ -115,6 +120,7 @@ runs:
       uses: github/codeql-action/upload-sarif@v4
       with:
         sarif_file: ${{ steps.lint.outputs.sarif-file }}
+        checkout_path: ${{ steps.lint.outputs.checkout }}
         category: iam-lint
 
     - name: Fail on findings

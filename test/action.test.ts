@@ -12,6 +12,7 @@ interface Step {
   run?: string;
   uses?: string;
   if?: string;
+  "working-directory"?: string;
   env?: Record<string, string>;
   with?: Record<string, string>;
 }
@@ -55,11 +56,12 @@ function runAction(
       GITHUB_SHA: event["github.sha"],
       GITHUB_OUTPUT: join(temp, "output"),
       GITHUB_STEP_SUMMARY: join(temp, "summary"),
+      GITHUB_WORKSPACE: workspace,
       RUNNER_TEMP: temp,
       ...Object.fromEntries(Object.entries(step.env ?? {}).map(([name, value]) => [name, expand(value)])),
     };
     const run = spawnSync("bash", ["-eo", "pipefail", "-c", step.run], {
-      cwd: workspace,
+      cwd: join(workspace, expand(step["working-directory"] ?? ".")),
       env,
       encoding: "utf8",
     });
@@ -177,4 +179,21 @@ test("a run that cannot start fails, and uploads nothing", () => {
     "fail-on": "never",
   });
   expect(run).toMatchObject({ status: 2, uploads: [], summary: expect.stringContaining("could not run") });
+});
+
+test("lints one of two checkouts that stand side by side", () => {
+  const origin = repositoryWith({ "old.yaml": policyTemplate() });
+  const event = { "github.event.pull_request.base.sha": git(origin, "rev-parse", "HEAD") };
+  commit(origin, { "k8s/app.yaml": BROKEN["k8s/app.yaml"] });
+  const workspace = folderWith({ "infra/main.tf": BROKEN["iam/main.tf"] });
+  git(workspace, "clone", "--depth=1", `file://${origin}`, "apps");
+  const inputs = {
+    "working-directory": "apps",
+    context: "../infra",
+    "only-new": "true",
+    "sarif-file": "a.sarif",
+  };
+  const { status, log, outputs } = runAction(workspace, inputs, event);
+  expect([status, outputs.errors, outputs["sarif-file"]]).toEqual([1, "1", join(workspace, "apps/a.sarif")]);
+  expect(log).toMatch(/^::error file=k8s\/app.yaml,line=7/m);
 });

@@ -29,7 +29,10 @@ fi
 
 # The diff is an extra, so the lint goes on without it.
 unavailable() {
-  if [[ ${uses[0]} == since ]]; then exit 2; fi
+  if [[ ${uses[0]} == since ]]; then
+    echo "::error::only-new could not fetch the base commit. If the checkout is not the workspace, set working-directory."
+    exit 2
+  fi
   echo "::warning::The base commit could not be fetched, so the summary has no access diff."
   exit 0
 }

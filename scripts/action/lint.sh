@@ -15,6 +15,10 @@ if [[ $sarif == *[$'\r\n']* ]]; then
   exit 2
 fi
 
+# Later steps start from the workspace.
+if [[ $sarif != /* && $sarif != ?:* && ! . -ef ${GITHUB_WORKSPACE:-.} ]]; then sarif=$PWD/$sarif; fi
+echo "checkout=$(git rev-parse --show-toplevel 2>/dev/null || pwd)" >>"$GITHUB_OUTPUT"
+
 input=()
 if [[ -n $CONFIG ]]; then input+=("--config=$CONFIG"); fi
 while IFS= read -r path; do input+=("--context=$path"); done < <(items "$CONTEXT")

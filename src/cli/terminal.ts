@@ -1,9 +1,12 @@
-import { fstatSync, mkdirSync, writeFileSync, writeSync } from "node:fs";
+import { fstatSync, lstatSync, mkdirSync, writeFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { plural, printable } from "../report/escape.ts";
 import { colourful, PLAIN } from "../report/style.ts";
 import type { Style } from "../report/style.ts";
 import { causeOf, UsageError } from "../source/errors.ts";
+import { absolute, ancestry } from "../source/paths.ts";
+import { refuseEscape } from "../source/scope.ts";
+import { disk } from "../source/tree.ts";
 import type { Progress } from "../source/tree-workspace.ts";
 
 const FIRST_PROGRESS_MS = 1000;
@@ -70,12 +73,21 @@ export function print(text: string): void {
   write("stdout", text);
 }
 
+/** Where a write would land. A link that leads nowhere yet may lead anywhere. */
+function destinationOf(path: string): string {
+  const existing =
+    ancestry(path).find((step) => lstatSync(step, { throwIfNoEntry: false }) !== undefined) ?? path;
+  const found = disk.follow(existing);
+  return found === undefined || found.kind === "other" ? "/" : found.path + path.slice(existing.length);
+}
+
 export function writeOutput(path: string, text: string): void {
   try {
+    refuseEscape(disk, absolute("."), path, destinationOf(absolute(path)));
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
   } catch (error) {
-    throw new UsageError(`cannot write ${path}: ${causeOf(error)}`);
+    throw error instanceof UsageError ? error : new UsageError(`cannot write ${path}: ${causeOf(error)}`);
   }
 }
 

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import { readSource } from "../source/decode.ts";
 import { causeOf, UsageError } from "../source/errors.ts";
 import { absolute, ancestry, childOf, isWithin, relativeTo } from "../source/paths.ts";
-import { gitRootOf } from "../source/scope.ts";
+import { gitRootOf, refuseEscape } from "../source/scope.ts";
 import type { Scope } from "../source/scope.ts";
 import type { Tree } from "../source/tree.ts";
 import { entriesOf, get, spanAt } from "../value/access.ts";
@@ -21,6 +21,8 @@ export interface Config extends ConfigFile {
   /** The folder that its paths are relative to, and that it applies to. */
   readonly base: string;
   readonly isExcluded: PathTest;
+  /** It lies below the linted folder, beside a `rules.d` that this run does not read. */
+  readonly hasOtherRules?: boolean;
   settings(path: string): Settings;
 }
 
@@ -127,14 +129,38 @@ export interface ConfigSources {
   readonly explicit: string | undefined;
 }
 
-/** The configs of a run, innermost first. */
-export function loadConfigs({
-  tree,
-  configTree,
-  scope,
-  explicit,
-  hasRevisionConfig,
-}: ConfigSources): Config[] {
+export const innermostFirst = (first: Config, second: Config): number =>
+  second.base.length - first.base.length;
+
+function open(
+  { tree, configTree, scope, hasRevisionConfig }: ConfigSources,
+  path: string,
+  base: string,
+): Config {
+  const config = toConfig(readConfig(configTree, path, scope.cwd), base, tree);
+  // A change may rename what the revision's config still names.
+  return hasRevisionConfig || !isWithin(base, path) ? config : checkPaths(config, tree, scope.cwd);
+}
+
+function topOf({ tree, scope: { cwd } }: ConfigSources, folder: string): string {
+  return gitRootOf(tree, folder) ?? (isWithin(cwd, folder) ? cwd : folder);
+}
+
+/** The folder's own config, so that its files are judged alike whether they, it or the repository is named. */
+export function nestedConfig(sources: ConfigSources, folder: string): Config | undefined {
+  const { configTree, scope, explicit } = sources;
+  const isContext = scope.roots.some((root) => root.purpose === "context" && isWithin(root.folder, folder));
+  const has = (name: string): boolean => configTree.follow(childOf(folder, name)) !== undefined;
+  if ((explicit !== undefined && !isContext) || !CONFIG_NAMES.some(has)) return undefined;
+  const found = nearestConfig(configTree, folder, topOf(sources, folder), scope.cwd);
+  return found?.base === folder
+    ? { ...open(sources, found.path, folder), hasOtherRules: has("rules.d") }
+    : undefined;
+}
+
+/** The configs at and above the paths of a run, innermost first. */
+export function loadConfigs(sources: ConfigSources): Config[] {
+  const { tree, configTree, scope, explicit, hasRevisionConfig } = sources;
   const { cwd, roots, named } = scope;
   const own = roots.filter(({ purpose }) => purpose !== "context").map(({ folder }) => folder);
   const starts = new Set([
@@ -143,14 +169,15 @@ export function loadConfigs({
   ]);
   const byBase = new Map<string, string>();
   for (const folder of starts) {
-    const top = gitRootOf(tree, folder) ?? (isWithin(cwd, folder) ? cwd : folder);
-    const found = nearestConfig(configTree, folder, top, cwd);
+    const found = nearestConfig(configTree, folder, topOf(sources, folder), cwd);
     if (found !== undefined) byBase.set(found.base, found.path);
   }
   if (explicit !== undefined) {
-    const path =
-      tree.follow(absolute(cwd, explicit))?.path ?? configTree.follow(absolute(cwd, explicit))?.path;
+    const written = absolute(cwd, explicit);
+    // A revision that lacks the file has no config yet.
+    const path = configTree.follow(written)?.path ?? (hasRevisionConfig ? written : undefined);
     if (path === undefined) throw new UsageError(`${explicit}: no such config file`);
+    refuseEscape(tree, cwd, explicit, path);
     const belongsThere = isWithin(scope.repository, path) || CONFIG_NAMES.includes(basename(path));
     const isAbove = belongsThere && own.every((folder) => isWithin(dirname(path), folder));
     const base = isAbove ? dirname(path) : scope.repository;
@@ -158,17 +185,7 @@ export function loadConfigs({
     const bases = [base, ...elsewhere.map(({ repository }) => repository)];
     if (configTree.follow(path) !== undefined) for (const each of bases) byBase.set(each, path);
   }
-  return (
-    [...byBase]
-      .toSorted(([first], [second]) => second.length - first.length)
-      .map(([base, path]) => toConfig(readConfig(configTree, path, cwd), base, tree))
-      // A change may rename what the revision's config still names.
-      .map((config) =>
-        hasRevisionConfig || !isWithin(config.base, config.file.path)
-          ? config
-          : checkPaths(config, tree, cwd),
-      )
-  );
+  return [...byBase].map(([base, path]) => open(sources, path, base)).toSorted(innermostFirst);
 }
 
 /** A file outside every config's folder, such as a plan kept elsewhere, goes by that of the first path. */

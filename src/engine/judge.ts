@@ -22,9 +22,9 @@ export interface Judged {
   readonly failures: readonly string[];
 }
 
-function checkRuleNames(run: Run): void {
+export function checkRuleNames(run: Pick<Run, "rules" | "configs" | "scope">): void {
   const names = run.rules.map(({ name }) => name);
-  for (const { data, file, value } of run.configs) {
+  for (const { data, file, value } of run.configs.filter(({ hasOtherRules }) => hasOtherRules !== true)) {
     const unknown = Object.keys(data.rules ?? {}).find((name) => !names.includes(name));
     if (unknown === undefined) continue;
     const message = `unknown rule "${unknown}"; ${suggestion(unknown, names, "`iam-lint rules` lists the names")}`;
@@ -60,10 +60,10 @@ export function judge(run: Run): Judged {
   const results = new Map<string, Checked>();
   const suppressions = new Suppressions(run);
   const faults: (Fault & Pick<Judgement, "suppression">)[] = [];
+  const homes = [...run.scope.roots.map(({ folder }) => folder), ...run.configs.map(({ base }) => base)];
   const apply = (rule: Rule): void => {
     run.workspace.tick("checking");
-    if (run.scope.roots.length > 0 && run.scope.roots.every(({ folder }) => isOff(run, rule.name, folder)))
-      return;
+    if (run.scope.roots.length > 0 && homes.every((folder) => isOff(run, rule.name, folder))) return;
     const result = check(run.graph, [rule]);
     if (rule.isIdle !== true) results.set(rule.name, result);
     for (const fault of result.faults.flatMap((found) => configured(run, found))) {

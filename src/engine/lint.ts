@@ -4,15 +4,16 @@ import type { Suppression } from "../config/suppression/suppression.ts";
 import { UsageError } from "../source/errors.ts";
 import { absolute, isWithin } from "../source/paths.ts";
 import { limits } from "../value/limits.ts";
+import type { Site } from "../source/site.ts";
 import type { Placed } from "./check.ts";
 import { isShown, judge } from "./judge.ts";
 import type { Judgement } from "./judge.ts";
 import { knownAmong, toAccepted } from "./known.ts";
-import { compareWith } from "./revision.ts";
 import { openRun, sourcesOf } from "./run.ts";
 import type { LoadOptions, Run, Sources } from "./run.ts";
 import { secretsOf, withoutSecrets } from "./secrets.ts";
 import type { Secrets } from "./secrets.ts";
+import { openSince } from "./since.ts";
 import { targetOf } from "./suppress.ts";
 
 export interface LintOptions extends LoadOptions {
@@ -28,6 +29,7 @@ export interface Prepared {
   /** The same paths at the revision of `since`. */
   readonly before: Run | undefined;
   readonly baseline: readonly Accepted[] | undefined;
+  readonly notices?: readonly string[];
 }
 
 export interface Suppressed {
@@ -46,6 +48,8 @@ export interface Outcome {
   readonly known: readonly Judgement[] | undefined;
   readonly suppressed: readonly Suppressed[];
   readonly secrets: Secrets;
+  /** What a reader must know about the config that was used. */
+  readonly notices: readonly string[];
   readonly failures: readonly string[];
 }
 
@@ -59,15 +63,12 @@ function baselineOf(name: string, now: Sources, judging: Sources): readonly Acce
 }
 
 export function prepare(options: LintOptions, now: Sources = sourcesOf(options)): Prepared {
-  const sides = options.since === undefined ? undefined : compareWith(options.since, now);
-  const sources = sides?.after ?? now;
+  const { sources, ...runs } =
+    options.since === undefined
+      ? { run: openRun(options, now), before: undefined, sources: now }
+      : openSince(options.since, options, now);
   const baseline = options.baseline === undefined ? undefined : baselineOf(options.baseline, now, sources);
-  try {
-    return { run: openRun(options, sources), before: sides && openRun(options, sides.before), baseline };
-  } catch (error) {
-    if (sides === undefined || !(error instanceof UsageError)) throw error;
-    throw new UsageError(`at ${options.since}, ${error.message}`);
-  }
+  return { ...runs, baseline };
 }
 
 /** A finding in a file that still exists, and that this run did not read, cannot have moved here. */
@@ -87,8 +88,12 @@ function scrubbed(secrets: Secrets, fault: Judgement): Judgement {
   // Secrets go first, since a cut through one would leave its half unrecognised.
   const tell = (text: string): string => shortened(withoutSecrets(secrets, text));
   const clean = (placed: Placed): Placed => ({ ...placed, message: tell(placed.message) });
+  // An ExternalId can be an instance's key.
+  const cleanSite = (site: Site): Site => ({ ...site, address: withoutSecrets(secrets, site.address) });
+  const [main, ...others] = fault.sites;
   return {
     ...fault,
+    sites: [cleanSite(main), ...others.map(cleanSite)],
     message: tell(fault.message),
     help: tell(fault.help),
     at: clean(fault.at),
@@ -99,7 +104,7 @@ function scrubbed(secrets: Secrets, fault: Judgement): Judgement {
 
 const isOpen = ({ suppression }: Judgement): boolean => suppression === undefined;
 
-export function conclude({ run, before, baseline }: Prepared): Outcome {
+export function conclude({ run, before, baseline, notices = [] }: Prepared): Outcome {
   const judged = judge(run);
   const secrets = secretsOf(run);
   const faults = judged.faults.map((fault) => scrubbed(secrets, fault));
@@ -111,7 +116,7 @@ export function conclude({ run, before, baseline }: Prepared): Outcome {
           current,
           earlier.filter((entry) => isComparable(run, entry)),
         );
-  const past = before === undefined ? [] : judge(before).faults;
+  const past = before === undefined ? [] : judge(before).faults.map((fault) => scrubbed(secrets, fault));
   const accepted = (from: readonly Judgement[]): Accepted[] =>
     from.map((fault) => toAccepted(before ?? run, fault));
 
@@ -139,6 +144,7 @@ export function conclude({ run, before, baseline }: Prepared): Outcome {
           ],
     ),
     secrets,
+    notices,
     failures: judged.failures,
   };
 }

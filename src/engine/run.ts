@@ -1,4 +1,4 @@
-import { configFor, loadConfigs } from "../config/config.ts";
+import { CONFIG_NAMES, configFor, innermostFirst, loadConfigs, nestedConfig } from "../config/config.ts";
 import type { Config } from "../config/config.ts";
 import { remoteRepository } from "../config/git-remote.ts";
 import { NO_SETTINGS } from "../config/settings.ts";
@@ -12,7 +12,7 @@ import type { Scope } from "../source/scope.ts";
 import { TreeWorkspace } from "../source/tree-workspace.ts";
 import type { Progress } from "../source/tree-workspace.ts";
 import { disk, overlay } from "../source/tree.ts";
-import type { Tree } from "../source/tree.ts";
+import type { Tree, TreeEntry } from "../source/tree.ts";
 import { load } from "./load.ts";
 import type { Loaded } from "./load.ts";
 import { ruleSet } from "./rule-set.ts";
@@ -73,7 +73,16 @@ export function rulesOf({ scope, tree, configTree }: Sources, options: LoadOptio
 
 export function openRun(options: LoadOptions, sources: Sources = sourcesOf(options)): Run {
   const { scope, tree, configTree, isTracked, hasRevisionConfig = false } = sources;
-  const configs = loadConfigs({ tree, configTree, hasRevisionConfig, scope, explicit: options.config });
+  const configSources = { tree, configTree, hasRevisionConfig, scope, explicit: options.config };
+  const configs = loadConfigs(configSources);
+  const onFolder = (folder: string, entries: readonly TreeEntry[]): void => {
+    // The revision may have a config that the work tree has lost.
+    if (!hasRevisionConfig && !entries.some(({ name }) => CONFIG_NAMES.includes(name))) return;
+    const own = configs.some(({ base }) => base === folder) ? undefined : nestedConfig(configSources, folder);
+    if (own === undefined) return;
+    configs.push(own);
+    configs.sort(innermostFirst);
+  };
   const rules = rulesOf(sources, options);
   const configOf = (path: string): Config | undefined => configFor(configs, scope, path);
 
@@ -97,7 +106,7 @@ export function openRun(options: LoadOptions, sources: Sources = sourcesOf(optio
     !insisted.some(({ folder }) => isWithin(folder, path));
 
   const { onProgress } = options;
-  const workspace = new TreeWorkspace({ tree, scope, settings, isExcluded, isTracked, onProgress });
+  const workspace = new TreeWorkspace({ tree, scope, settings, isExcluded, isTracked, onFolder, onProgress });
   return {
     ...load(workspace),
     scope,

@@ -3,6 +3,7 @@ import { relationships } from "../graph/relationships.ts";
 import type { Policy } from "../iam/policy.ts";
 import { texts } from "../value/access.ts";
 import { append } from "../value/group.ts";
+import { contains } from "../value/span.ts";
 import type { Span } from "../value/span.ts";
 import type { Guarded } from "../value/truth.ts";
 import { isHole } from "../value/value.ts";
@@ -15,15 +16,22 @@ export interface Secrets {
   /** By path. */
   readonly spans: ReadonlyMap<string, readonly Span[]>;
   /**
-   * Matches a known ExternalId wherever it stands by itself. Other secrets go by place alone, since a
+   * Matches a known ExternalId wherever it stands, by itself if it could be an ordinary word. Other secrets go by place alone, since a
    * policy that is sensitive as a whole also holds ordinary words.
    */
   readonly pattern: RegExp | undefined;
+  /** By path: where ExternalIds are written. */
+  readonly externalIds: ReadonlyMap<string, readonly Span[]>;
+  /** Files whose secrets are not known, because they could not be read. */
+  readonly unread: ReadonlySet<string>;
 }
 
 /** Shorter values, and account ids, are too likely to stand elsewhere for another reason. */
 const isDistinctive = (value: string): boolean =>
   value.length >= 8 && value.length <= 1224 && !/^\d{12}$/.test(value);
+
+/** Such a value is the ExternalId even as a part of a longer name. */
+const looksRandom = (value: string): boolean => value.length >= 12 && /\d[a-z].*\d|\d.*[a-z]\d/i.test(value);
 
 function policiesOf({ graph }: Run): Set<Policy> {
   const policies = [
@@ -51,12 +59,18 @@ function callsOf({ graph }: Run): readonly RelationshipFact[] {
 export function secretsOf(run: Run): Secrets {
   const spans = new Map([...run.workspace.concealed].map(([path, concealed]) => [path, [...concealed]]));
   const values = new Set<string>();
+  const externalIds = new Map<string, Span[]>();
   const hide = (found: readonly Guarded<Text>[], isExternalId = false): void => {
     for (const { value } of found) {
       if (isExternalId && value.literal !== undefined) values.add(value.literal);
       for (const piece of value.pieces) {
         if (isHole(piece) || piece.span === undefined || piece.text === "") continue;
         if (isExternalId || piece.sensitive === true) append(spans, piece.span.file.path, piece.span);
+        if (!isExternalId) continue;
+        append(externalIds, piece.span.file.path, piece.span);
+        // A default that holds one ExternalId is likely to hold the others too.
+        for (const { span } of piece.assumes ?? [])
+          if (span !== undefined && contains(span, piece.span)) append(spans, span.file.path, span);
       }
     }
   };
@@ -73,14 +87,19 @@ export function secretsOf(run: Run): Secrets {
     hide(texts(role));
     hide(texts(externalId), true);
   }
-  const escaped = [...values]
+  const alternatives = [...values]
     .filter(isDistinctive)
-    .map((value) => value.replaceAll(/[^\w]/g, String.raw`\$&`));
-  const pattern =
-    escaped.length === 0
-      ? undefined
-      : new RegExp(String.raw`(?<![\w:/-])(?:${escaped.join("|")})(?![\w:/-])`, "g");
-  return { spans, pattern };
+    .toSorted((first, second) => second.length - first.length)
+    .map((value) => {
+      const escaped = value.replaceAll(/[^\w]/g, String.raw`\$&`);
+      return looksRandom(value) ? escaped : String.raw`(?<![\w:/-])${escaped}(?![\w:/-])`;
+    });
+  return {
+    spans,
+    pattern: alternatives.length === 0 ? undefined : new RegExp(alternatives.join("|"), "g"),
+    externalIds,
+    unread: new Set([...run.workspace.unreadable.values()].map(({ span }) => span.file.path)),
+  };
 }
 
 export function withoutSecrets({ pattern }: Secrets, text: string): string {

@@ -46,6 +46,7 @@ export function markdown(outcome: Outcome): string {
       ? []
       : [`| Level | Rule | Where | Finding |\n|---|---|---|---|\n${within(BUDGET.findings, rows)}`]),
     ...list("Internal failures", outcome.failures),
+    ...list("Notices", outcome.notices),
     ...list("Suppressions added by this change", addedSuppressionLines(summary)),
     ...list(
       `${plural(summary.skipped.length, "file")} not checked`,

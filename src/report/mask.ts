@@ -43,6 +43,27 @@ function hangsFromSecretKey(file: SourceFile, line: number): boolean {
   );
 }
 
+/** In a file that could not be read, no one knows where a secret's value ends. */
+const UNREAD_EXTERNAL_ID = /external[-_.]?id[^\s:=]*\s*[:=]?\s*(.*)/di;
+const UNREAD_COMPANION = /\b(?:values?|default|ParameterValue|AllowedValues)["']?\s*[:=]?\s*(.*)/di;
+const SECRET_DECLARATION = /\b(?:NoEcho|sensitive)["']?\s*[:=]/;
+const AFTER_FIRST_KEY = /[:=]\s*(.*)/d;
+
+/** The rest of a line, where it is not known which of its values are secret. */
+function doubtfulRest(secrets: Secrets, file: SourceFile, line: number): (RegExpExecArray | null)[] {
+  const { start, end } = lineSpan(file, line);
+  const text = file.text.slice(start, end);
+  if (secrets.unread.has(file.path)) {
+    const mayBeSecret = isNearMention(file, line) || SECRET_DECLARATION.test(file.text);
+    return [UNREAD_EXTERNAL_ID.exec(text), mayBeSecret ? UNREAD_COMPANION.exec(text) : null];
+  }
+  // A table or a parameter that holds one ExternalId is likely to hold others beside it.
+  const holdsOne = secrets.externalIds
+    .get(file.path)
+    ?.some((span) => start <= span.start && span.start < end);
+  return holdsOne === true && !MENTION.test(text) ? [AFTER_FIRST_KEY.exec(text)] : [];
+}
+
 /** The parts of a line that must not be shown, as offsets in the file. */
 export function hiddenRanges(secrets: Secrets, file: SourceFile, line: number): Range[] {
   const { start, end } = lineSpan(file, line);
@@ -50,6 +71,7 @@ export function hiddenRanges(secrets: Secrets, file: SourceFile, line: number): 
   const matches = [
     ...text.matchAll(AFTER_KEY),
     ...text.matchAll(SENSITIVE_CALL),
+    ...doubtfulRest(secrets, file, line).filter((match) => match !== null),
     ...(isNearMention(file, line) ? text.matchAll(AFTER_COMPANION) : []),
     ...[BARE_VALUE.exec(text)].filter((match) => match !== null).filter(() => hangsFromSecretKey(file, line)),
   ];

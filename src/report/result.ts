@@ -33,6 +33,8 @@ export interface LintResult {
   readonly version: 1;
   readonly findings: readonly Finding[];
   readonly summary: Summary;
+  /** Under `since`: what a reader must know about the config that was used. */
+  readonly notices: readonly string[];
   /** Internal failures. With any, the findings may be incomplete. */
   readonly failures: readonly string[];
 }
@@ -75,6 +77,7 @@ export function toResult(outcome: Outcome): LintResult {
     version: 1,
     findings: findings.map((found) => toFinding(run.scope.cwd, found)),
     summary: summarize(outcome),
+    notices: outcome.notices,
     failures,
   };
 }

@@ -161,6 +161,7 @@ export function closingText(
   return `${[
     ...(verbose ? details(outcome).flatMap(({ title, items }) => section(style, title, items)) : []),
     ...section(style, "Not checked", skipped),
+    ...section(style, "Notices", outcome.notices),
     ...section(style, "Suppressions added since the revision", addedSuppressionLines(summary)),
     totals.join(" "),
   ].join("\n\n")}\n`;

@@ -30,7 +30,8 @@ export interface Walk {
   readonly onRefusal: (path: string, cause: string) => void;
   /** For a link that leads nowhere, round in a circle, or to a folder that it lies in. */
   readonly onDeadEnd: (path: string, isFolder: boolean) => void;
-  readonly onStep: () => void;
+  /** Called before anything in the folder is put to `isExcluded`. */
+  readonly onFolder: (folder: string, entries: readonly TreeEntry[]) => void;
 }
 
 function ignoreFile(tree: Tree, folder: string, name: string): IgnoreFile[] {
@@ -90,8 +91,8 @@ export function discover(walk: Walk): Map<string, boolean> {
   };
 
   const enter = (root: Root, folder: string, outer: readonly IgnoreFile[]): void => {
-    walk.onStep();
     const entries = entriesOf(folder);
+    walk.onFolder(folder, entries);
     const hasOwn = entries.some(({ name }) => name === ".gitignore");
     const ignores = hasOwn ? [...ignoreFile(tree, folder, ".gitignore"), ...outer] : outer;
     // A folder that ignores all it holds, as build tools arrange, is read when named.

@@ -30,15 +30,22 @@ export function gitRootOf(tree: Tree, folder: string): string | undefined {
   return ancestry(folder).find((step) => tree.follow(childOf(step, ".git")) !== undefined);
 }
 
+/** A change can commit a link at any path that a fixed command line names. `target` is where `given` leads. */
+export function refuseEscape(tree: Tree, cwd: string, given: string, target: string): void {
+  const written = absolute(cwd, given);
+  const home = target === written ? undefined : gitRootOf(tree, cwd);
+  if (home === undefined || !isWithin(home, written)) return;
+  if (!isWithin(home, target) || isWithin(childOf(home, ".git"), target))
+    throw new UsageError(`${given} is a link that leads outside its repository; name its target instead`);
+}
+
 function locate(tree: Tree, cwd: string, given: string): { path: string; isFolder: boolean } {
   const written = absolute(cwd, given);
   const found = tree.follow(written);
   if (found === undefined) throw new UsageError(`${given}: no such file or folder`);
   if (found.kind === "other")
     throw new UsageError(`${given} is neither a file nor a folder; pipe it in, and pass - as the path`);
-  const home = found.path === written ? undefined : gitRootOf(tree, cwd);
-  if (home !== undefined && isWithin(home, written) && !isWithin(home, found.path))
-    throw new UsageError(`${given} is a link that leads outside its repository; name its target instead`);
+  refuseEscape(tree, cwd, given, found.path);
   if (found.kind === "folder") return { path: found.path, isFolder: true };
   // A link to a file keeps its own place, which decides the Terraform module that it belongs to.
   const folder = tree.follow(dirname(written))?.path ?? dirname(written);

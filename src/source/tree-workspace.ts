@@ -6,6 +6,7 @@ import { spanKey } from "../value/span.ts";
 import type { SourceFile, Span } from "../value/span.ts";
 import { readSource } from "./decode.ts";
 import { discover } from "./discover.ts";
+import type { Walk } from "./discover.ts";
 import { causeOf } from "./errors.ts";
 import { byText, isWithin } from "./paths.ts";
 import { STDIN_NAME } from "./scope.ts";
@@ -31,6 +32,7 @@ export interface WorkspaceOptions {
   readonly settings: (path: string) => Settings;
   readonly isExcluded: (path: string, isFolder: boolean) => boolean;
   readonly isTracked?: ((path: string) => boolean) | undefined;
+  readonly onFolder?: Walk["onFolder"];
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
@@ -67,7 +69,10 @@ export class TreeWorkspace implements Workspace {
       isTracked: options.isTracked ?? (() => false),
       onRefusal: (path, cause) => this.#refuse(path, cause),
       onDeadEnd: (path, isFolder) => this.#passOver(path, isFolder),
-      onStep: () => this.tick("finding files"),
+      onFolder: (folder, entries) => {
+        this.tick("finding files");
+        options.onFolder?.(folder, entries);
+      },
     });
     for (const path of scope.named.keys()) {
       const target = tree.follow(path)?.path;

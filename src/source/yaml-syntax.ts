@@ -266,7 +266,7 @@ export class YamlSyntax {
       const message =
         name === ""
           ? 'a "*" must be in quotes'
-          : `the alias *${name} has no anchor before it; text that starts with "*" needs quotes`;
+          : 'this alias has no anchor before it; text that starts with "*" needs quotes';
       if (node === undefined) throw this.#error(message);
     } else if (kind === "plain" || kind === "quoted" || kind === "block") {
       this.#checkScalar(kind, start, end);

@@ -97,3 +97,28 @@ test.for(["https://token@github.com/acme/site.git", "git@github.com:acme/site"])
     expect([repository?.literal, repository?.assumes?.length]).toEqual(["acme/site", 1]);
   },
 );
+
+test.for([["."], ["a", "b"], ["a/t.yaml", "b/t.yaml"]])(
+  "each file goes by its nearest config when %s is linted",
+  (paths) => {
+    const files = {
+      ".git/HEAD": "",
+      ".iam-lint.yaml": "rules: { over-broad-action: off }",
+      "a/.iam-lint.yaml": "rules: { over-broad-action: note }\nexclude: [old]",
+      "a/old/t.yaml": policyTemplate(),
+      "a/t.yaml": policyTemplate(),
+      "b/t.yaml": policyTemplate(),
+    };
+    expect(lintFiles(files, { paths }).findings.map(brief)).toEqual(["note over-broad-action a/t.yaml:10"]);
+  },
+);
+
+test("--config replaces the configs of subfolders too", () => {
+  const files = { "ci.yaml": "", "a/.iam-lint.yaml": "exclude: [t.yaml]", "a/t.yaml": policyTemplate() };
+  expect(lintFiles(files, { config: "ci.yaml" }).findings).toHaveLength(1);
+});
+
+test("--config follows no link out of the repository", () => {
+  const files = { "a/.git/HEAD": "", "a/ci.yaml": { link: "../private.yaml" }, "private.yaml": "token: 1" };
+  expect(() => lintFiles(files, { cwd: `${ROOT}/a`, config: "ci.yaml" })).toThrow("leads outside");
+});

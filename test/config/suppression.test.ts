@@ -159,3 +159,30 @@ describe("other tools' comments", () => {
     expect(rulesIn(broken("iam/main.tf", 3, { above }))).toEqual([RULE]);
   });
 });
+
+test.for([
+  `${RULE} (until 2020-01-01) soon`,
+  `${RULE}, until 2020-01-01`,
+  `${RULE} soon, expires: 2020-01-01`,
+])("the date of `%s` counts", (directive) => {
+  const { findings } = lintFiles(broken("iam/main.tf", 1, { above: `# iam-lint: ignore ${directive}` }));
+  expect(findings.map(({ message }) => message)).toEqual([
+    `The suppression of ${RULE} expired on 2020-01-01`,
+    expect.stringContaining("cannot assume"),
+  ]);
+});
+
+test.for([
+  `# iam-lint: ignore[${RULE}]`,
+  `# iam-lint: ignore ${RULE}.`,
+  `/*\n * ${IGNORE}\n */`,
+  `# ${IGNORE} until 2 teams agree`,
+])("%j silences the finding", (above) => expect(rulesIn(broken("iam/main.tf", 1, { above }))).toEqual([]));
+
+test("a misspelt until in Metadata does not make a suppression last for ever", () => {
+  const above = "    Metadata: { iam-lint: { ignore: [{ rule: over-broad-action, untill: 2020-01-01 }] } }";
+  expect(rulesIn({ "t.yaml": edited(policyTemplate(), 3, { above }) })).toEqual([
+    "over-broad-action",
+    UNUSED,
+  ]);
+});

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
@@ -6,6 +6,7 @@ import {
   folderWith,
   git,
   iamLint,
+  PACKAGE,
   reportOf,
   repositoryWith,
   writeFiles,
@@ -112,6 +113,7 @@ describe("a change cannot switch off its own check", () => {
     ["a rule", { ".iam-lint.yaml": "rules: { over-broad-action: off }" }],
     ["exclude", { ".iam-lint.yaml": "exclude: [new]" }],
     ["an address", { ".iam-lint.yaml": "ignore: [{ rule: over-broad-action, address: Policy }]" }],
+    ["a subfolder's config", { "new/.iam-lint.yaml": "rules: { over-broad-action: off }" }],
     ["an ignore file", { ".gitignore": "new/" }],
   ])("by %s", ([, change]) => {
     const folder = repositoryWith(HOLDING);
@@ -198,4 +200,50 @@ test.for([
 ])("the baseline %s is refused", ([content = "", cause = ""]) => {
   const run = iamLint(folderWith({ ...HOLDING, "accepted.json": content }), BASELINE);
   expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+});
+
+describe("--since and a changed config", () => {
+  const TYPO = "rules: { over-broad-actoin: off }";
+
+  test.for([".iam-lint.yaml", "k8s/.iam-lint.yaml"])("a bad %s cannot be merged", (name) => {
+    const folder = repositoryWith(HOLDING);
+    writeFiles(folder, { [name]: TYPO });
+    const { status, stderr } = iamLint(folder, ["--since", "main"]);
+    expect([status, stderr]).toEqual([2, expect.stringContaining(`${name}:1: unknown rule`)]);
+  });
+
+  test.for([TYPO, "rules: ["])("the change that mends %s can pass", (bad) => {
+    const folder = repositoryWith({ ...BROKEN, ".iam-lint.yaml": bad });
+    writeFiles(folder, { ".iam-lint.yaml": "" });
+    expect(reportOf(folder, "--since", "main")).toMatchObject({
+      status: 0,
+      summary: { known: 1 },
+      notices: [expect.stringContaining("The work tree's config is used")],
+    });
+  });
+
+  test("the change that first names a config and rules is judged without them, and is told so", () => {
+    const folder = repositoryWith(HOLDING);
+    writeFiles(folder, { ...BROKEN, "ci.yaml": "rules: { service-account-not-trusted: off }" });
+    cpSync(join(PACKAGE, "rules.d"), join(folder, "own"), { recursive: true });
+    const { findings, notices } = reportOf(
+      folder,
+      "--since",
+      "main",
+      "--config",
+      "ci.yaml",
+      "--rules",
+      "own",
+    );
+    expect(findings.map(brief)).toEqual([BROKEN_FINDING]);
+    expect(notices).toEqual([expect.stringContaining("ci.yaml takes effect once it is merged")]);
+  });
+
+  test("turning the config into a link does not choose another", () => {
+    const lax = "rules: { service-account-not-trusted: off }";
+    const folder = repositoryWith({ ...HOLDING, "ci.yaml": "", "lax.yaml": lax });
+    rmSync(join(folder, "ci.yaml"));
+    writeFiles(folder, { ...BROKEN, "ci.yaml": { link: "lax.yaml" } });
+    expect(reportOf(folder, "--since", "main", "--config", "ci.yaml").status).toBe(1);
+  });
 });

@@ -135,6 +135,48 @@ resource "aws_iam_user" "u" { name = "u" }
       },
     ],
     [
+      "a broken line that goes on after the value",
+      {
+        "t.json": `{"Resources": {"R": {"Type": "AWS::IAM::Role", "sts:ExternalId": {"Fn::Sub": "${SECRET}"} "a"}}}`,
+      },
+    ],
+    [
+      "a value that YAML takes for an alias",
+      { "t.yaml": `${policyTemplate()}            sts:ExternalId: *${SECRET}\n` },
+    ],
+    [
+      "a broken NoEcho parameter",
+      {
+        "t.yaml": `Parameters:\n  Key:\n    NoEcho: true\n    Default: ${SECRET}: a: b\n${policyTemplate()}`,
+      },
+    ],
+    [
+      "its neighbours in a table",
+      {
+        "a/main.tf": role('"other"'),
+        "b/main.tf": `variable "ids" {\n  default = {\n    a = "first"\n    b = "${SECRET}"\n  }\n}\n${provider("var.ids.a")}`,
+      },
+    ],
+    [
+      "an unused sensitive variable in the config",
+      {
+        "main.tf": `variable "key" {\n  sensitive = true\n}\nvariable "space" {}\n${irsaRole("SUBJECT").replace(/"system.*?"/, "var.space")}`,
+        ".iam-lint.yaml": `deployments: [{ root: ., vars: { space: "system:serviceaccount:x:app", key: ${SECRET} } }]`,
+        "app.yaml": serviceAccount("apps"),
+      },
+    ],
+    [
+      "a name and an instance key that hold it",
+      {
+        "main.tf": role("each.key")
+          .replace(
+            'name = "deploy"',
+            `for_each = toset(["${SECRET}-7f3a9c"])\n  name = "vendor-\${each.key}"`,
+          )
+          .replace("arn:aws:iam::111122223333:root", "nobody"),
+      },
+    ],
+    [
       "a broken list in YAML",
       { "t.yaml": `${policyTemplate()}            sts:ExternalId:\n              - "${SECRET}" x\n` },
     ],

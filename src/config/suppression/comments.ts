@@ -18,11 +18,11 @@ export function callsInto(block: Span, { sites }: Target): boolean {
 export function commentSuppressions(file: SourceFile): Suppression[] {
   const found: Suppression[] = [];
   for (const match of file.text.matchAll(
-    /(?:#|\/\/|\/\*)[ \t]*iam-lint(?:[ \t]*:|[ \t]+(?=ignore\b))[ \t]*(.*)/gi,
+    /(?:#|\/\/|\/\*|\*(?<=^[ \t]*\*))[ \t]*iam-lint(?:[ \t]*:|[ \t]+(?=ignore\b))[ \t]*(.*)/gim,
   )) {
     const [whole, body = ""] = match;
-    if (!isInComment(file, match.index + 2)) continue;
-    const [, rest = ""] = /^ignore[\s:=]+(.*?)(?:\*\/.*)?$/i.exec(body) ?? [];
+    if (!whole.startsWith("*") && !isInComment(file, match.index + 2)) continue;
+    const [, rest = ""] = /^ignore(?:[\s:=]+|(?=\[))(.*?)(?:\*\/.*)?$/i.exec(body) ?? [];
     const block = blockAfter(file, match.index);
     found.push({
       ...parseDirective(rest),

@@ -29,8 +29,12 @@ export function metadataOf(file: SourceFile): Annotated[] {
   ];
 }
 
+const KEYS = new Set(["rule", "until", "reason"]);
+
 function directiveOf(item: Value): Directive {
   if (item.kind !== "dict") return parseDirective(stringAt(item)?.replace(/^ignore\s+/, "") ?? "");
+  // A misspelt `until` would make it last for ever, so an unknown key makes it malformed.
+  if (item.entries.some(({ key }) => !KEYS.has(key.literal ?? ""))) return { rules: [], reason: "" };
   const rules = collect(item, "rule").flatMap(({ value }) => parseDirective(stringAt(value) ?? "").rules);
   return { rules, until: stringAt(item, "until"), reason: stringAt(item, "reason") ?? "" };
 }

@@ -25,15 +25,15 @@ export type Directive = Pick<Suppression, "rules" | "until" | "reason">;
 
 /** Reads `RULE[,RULE] [until YYYY-MM-DD] reason`. */
 export function parseDirective(written: string): Directive {
-  const [, rules = "", rest = ""] = /^\s*([\w/.-]+(?:\s*,\s*[\w/.-]+)*)(.*)$/s.exec(written) ?? [];
-  const [dated = "", until] = /^\s+until[\s:=]+(\d[\w/.-]*\w)/i.exec(rest) ?? [];
+  // Wherever the date stands: one that went unnoticed would make the suppression last for ever.
+  const [dated = "", until] =
+    /[\s,;]+[([]?(?:until|expires?)[\s:=]+(\d+[-/.]\d[\w/.-]*\w|\d{8}\b)[)\]]?/i.exec(written) ?? [];
+  const [, rules = "", rest = ""] =
+    /^\s*\[?\s*([\w/.-]*\w(?:\s*,\s*[\w/.-]*\w)*)\s*\]?(.*)$/s.exec(written.replace(dated, "")) ?? [];
   return {
     rules: rules === "" ? [] : rules.toLowerCase().split(/\s*,\s*/),
     until,
-    reason: rest
-      .slice(dated.length)
-      .replace(/^[\s:,.-]+/, "")
-      .trim(),
+    reason: rest.replace(/^[\s:,.-]+/, "").trim(),
   };
 }
 

@@ -22,7 +22,7 @@ function words({ rule, cause }: IdleSuppression): { message: string; help: strin
     case "malformed":
       return {
         message: "This suppression is malformed, so it has no effect",
-        help: "write it as `iam-lint: ignore RULE[,RULE] [until YYYY-MM-DD] reason`",
+        help: "write it as `iam-lint: ignore RULE[,RULE] [until YYYY-MM-DD] reason`, or in Metadata with the keys rule, until and reason",
       };
     case "expired":
       return {

@@ -64,6 +64,8 @@ const isEmpty = (written: Expression | undefined): boolean =>
 
 function concealSecrets(workspace: Workspace, root: Module, variant: Variant): void {
   for (const [name, variable] of root.variables) {
+    const stated = isSensitive(variable) ? variant.configured?.vars[name]?.span : undefined;
+    if (stated !== undefined) workspace.conceal(stated);
     for (const { file, body } of isSensitive(variable) ? variant.files : []) {
       const secret = body.attributes.get(name);
       if (secret !== undefined) workspace.conceal(spanIn(file, secret.value));
