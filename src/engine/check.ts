@@ -3,8 +3,8 @@ import type { Label, Level, Report, Rule } from "../rules/rule.ts";
 import { decide, isPossible } from "../value/decide.ts";
 import { contains, spanKey } from "../value/span.ts";
 import type { Span } from "../value/span.ts";
-import { all, mergeAssumptions } from "../value/truth.ts";
-import type { Assumption } from "../value/truth.ts";
+import { all, and, mergeAssumptions } from "../value/truth.ts";
+import type { Assumption, Truth } from "../value/truth.ts";
 import { withoutTwins } from "./twins.ts";
 
 export interface Placed {
@@ -50,9 +50,23 @@ const lower = (first: Level, second: Level): Level => (isAtLeast(first, second) 
 const placed = (labels: readonly Label[] = []): Placed[] =>
   labels.flatMap(({ span, message }) => (span === undefined ? [] : [{ span, message }]));
 
+const BRANCH_TAKEN: Assumption = { id: "branch taken", message: "the condition that it stands under holds" };
+
+/** A resource is judged as if it exists, but an error in only one branch of it rests on that branch being taken. */
+function branchBasis(
+  rule: Rule,
+  { guard = true, level = rule.level }: Report,
+  declared: Truth,
+): readonly Assumption[] {
+  if (level !== "error") return [];
+  const { answer, assumes } = decide(guard, declared);
+  return answer === "yes" ? assumes : [BRANCH_TAKEN];
+}
+
 /** What the report rests on, or undefined if it does not stand. */
 function basisOf(rule: Rule, report: Report): readonly Assumption[] | undefined {
-  const guard = all([...report.sites.map((site) => site.guard), report.guard ?? true]);
+  const declared = all(report.sites.map((site) => site.guard));
+  const guard = and(declared, report.guard ?? true);
   if (!isPossible(guard)) return undefined;
   const presence = decide(guard);
   if (presence.answer === "no" && rule.concern !== "relationship") return undefined;
@@ -64,7 +78,8 @@ function basisOf(rule: Rule, report: Report): readonly Assumption[] | undefined 
     span,
   }));
   const evidence = report.evidence?.map((value) => value?.assumes) ?? [];
-  return mergeAssumptions([switchedOn, fault.assumes, report.assumes, ...evidence]) ?? [];
+  const branch = rule.concern === "relationship" ? [] : branchBasis(rule, report, declared);
+  return mergeAssumptions([switchedOn, branch, fault.assumes, report.assumes, ...evidence]) ?? [];
 }
 
 const SHOWN_ARGUMENTS = 3;

@@ -28,7 +28,7 @@ export interface Report {
   readonly flow?: readonly Label[] | undefined;
   /** The fault itself. Unknown gives no finding, and true by a suggestion gives a warning. */
   readonly when?: Truth | undefined;
-  /** A further guard that is taken to hold, such as a statement's. */
+  /** A further guard that is taken to hold, such as a statement's. Unless it is proven, only a relationship is an error under it. */
   readonly guard?: Truth | undefined;
   /** Values that the rule read as plain strings. The finding rests on what they rest on. */
   readonly evidence?: readonly (Value | undefined)[] | undefined;

@@ -1,7 +1,7 @@
 import { actionsMatching } from "../../iam/catalogue.ts";
 import { listed } from "../../iam/policy.ts";
 import type { Statement } from "../../iam/policy.ts";
-import { and, some } from "../../value/truth.ts";
+import { all, some } from "../../value/truth.ts";
 import type { Rule } from "../rule.ts";
 import { appliesTo } from "./analysis/applicability.ts";
 import { EVERYTHING, grants, wideResources } from "./analysis/breadth.ts";
@@ -48,8 +48,7 @@ function everyAction(where: StatementInUse): Flaw[] {
         ...part,
         says: `allows ${what} on ${resource.value === undefined ? "all but a few resources" : "every resource"}${statement.conditions.length > 0 ? ", limited only by its condition" : ""}`,
         help: `${HELP}, and the resources that it needs them on`,
-        guard: and(part.guard, resource.guard),
-        when: and(part.when, resource.when),
+        when: all([part.guard, part.when, resource.guard, resource.when]),
       }));
       const [gravest] = standing(where, everywhere);
       return [gravest ?? { ...part, says: `allows ${what} on its resources`, help: HELP, level: "warning" }];
@@ -84,6 +83,7 @@ function wildcard(pattern: string, statement: Statement): Diagnosis | undefined 
   };
 }
 
+/** A wide value that only an unknown input selects is no finding, so its guard is part of the fault. */
 export function broadActions(where: StatementInUse): Flaw[] {
   const { statement } = where;
   const granted = grants(where);
@@ -92,7 +92,12 @@ export function broadActions(where: StatementInUse): Flaw[] {
   return [
     ...everyAction(where),
     ...inspect(listed(statement.actions), (pattern) => wildcard(pattern, statement)),
-  ].map((flaw) => ({ grants: ["*"], ...flaw, when: and(granted, flaw.when ?? true) }));
+  ].map((flaw) => ({
+    grants: ["*"],
+    ...flaw,
+    guard: true,
+    when: all([granted, flaw.guard ?? true, flaw.when ?? true]),
+  }));
 }
 
 export const overBroadAction: Rule = {

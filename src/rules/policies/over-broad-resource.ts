@@ -56,12 +56,12 @@ function broadResources(where: StatementInUse): Flaw[] {
       help: advice(reached.map(({ action }) => action.name)),
       grants: reached.map(({ item }) => visible(item.value)),
       span,
-      guard: all([guard, any(reached.map(({ item }) => item.guard))]),
       when: all([
+        guard,
         when,
         statement.allows,
         isUnnarrowed(statement),
-        any(reached.map(({ item }) => suggested(item.value.assumes))),
+        any(reached.map(({ item }) => all([item.guard, suggested(item.value.assumes)]))),
       ]),
     };
   });

@@ -39,8 +39,8 @@ export function subjectDifferences({ reason }: Failure, shown: readonly Label["s
   });
   if (index < 0) return [];
   return [
-    ...labelField(trusted, index, (field) => `the role expects ${field}`),
-    ...labelField(sent, index, (field) => `the token gets ${field} from here`),
+    ...labelField(trusted, index, (field) => `the role expects "${field}"`),
+    ...labelField(sent, index, (field) => `this puts "${field}" in the subject`),
   ].filter(
     ({ span }) =>
       span !== undefined && !shown.some((other) => other !== undefined && startOnOneLine(span, other)),

@@ -71,7 +71,7 @@ describe("a loop over an unknown collection", () => {
   test.each(["LOOP", 'concat(["111122223333"], LOOP)', "flatten([LOOP])"])("shows its items: %s", (list) => {
     const loop = (name: string) =>
       list.replace("LOOP", `[for id in var.x : "arn:aws:iam::\${id}:role/${name}"]`);
-    expect(rules(principals(loop("ci-*")))).toEqual(["error invalid-trust-policy"]);
+    expect(rules(principals(loop("ci-*")))).toEqual(["warning invalid-trust-policy"]);
     expect(rules(principals(loop("ci")))).toEqual([]);
   });
 
