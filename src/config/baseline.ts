@@ -52,9 +52,9 @@ export function readBaseline(tree: Tree, path: string, name: string): Accepted[]
     // Both kinds of message would quote the file, which may be anything.
     const cause =
       error instanceof SyntaxError
-        ? `it is not valid JSON, as after a merge conflict; ${REMAKE}`
+        ? `it is not valid JSON; ${REMAKE}`
         : v.isValiError(error)
-          ? `it has another shape; ${REMAKE}`
+          ? `${v.getDotPath(error.issues[0]) ?? "its top level"} is missing or malformed; ${REMAKE}`
           : causeOf(error);
     throw new UsageError(`${name} cannot be read as a baseline: ${cause}`);
   }

@@ -30,8 +30,12 @@ test.for<[string[], string]>([
   [["-o", "json=a", "--baseline", "a"], "named twice"],
   [["-o", "json=-"], "use --format json"],
   [["--baseline", "k8s"], "k8s is not a file"],
+  [["--baseline", "odd"], "findings.0.file is missing or malformed"],
   [["--baseline", "newer"], "upgrade iam-lint"],
 ])("%j is refused", ([args, words]) => {
-  const { status, stderr } = iamLint(folderWith({ ...HOLDING, newer: '{"version": 99}' }), args);
+  const { status, stderr } = iamLint(
+    folderWith({ ...HOLDING, odd: '{"version": 1, "findings": [{}]}', newer: '{"version": 99}' }),
+    args,
+  );
   expect([status, stderr]).toEqual([2, expect.stringContaining(words)]);
 });

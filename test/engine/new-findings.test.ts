@@ -196,7 +196,7 @@ test("a baseline is versioned and sorted, and updating one folder keeps the othe
 test.for([
   ["{", "it is not valid JSON"],
   ['{"version": 2}', "its version is 2"],
-  ['{"version": 1, "findings": [1]}', "it has another shape"],
+  ['{"version": 1, "findings": [1]}', "findings.0 is missing or malformed"],
 ])("the baseline %s is refused", ([content = "", cause = ""]) => {
   const run = iamLint(folderWith({ ...HOLDING, "accepted.json": content }), BASELINE);
   expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
