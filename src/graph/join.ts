@@ -164,7 +164,7 @@ function joinByName<T extends Named>(target: T, wording: Wording, from: Site): J
     (from.deployment.kind !== "stack" && !SAMPLE_NAME.test(outline(wording.name)));
   const guess = {
     id: `join:${site.deployment.id}:${site.address}`,
-    message: `${show(wording.name)} is the one that ${site.address} declares`,
+    message: `${show(wording.name)} means the one declared here`,
     span: site.span,
   };
   const isGuess = named.answer !== "yes" || (sameAccount.answer !== "yes" && !isProof);

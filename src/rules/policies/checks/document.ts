@@ -51,7 +51,15 @@ function versionFlaws(document: Dict, { fact }: PolicyInUse): Flaw[] {
   return [...wrong, missing];
 }
 
+/** One key that names a file is no attempt at a policy: some build step puts the file in its place. */
+function isInclusion({ entries: [only, another] }: Dict): boolean {
+  return (
+    another === undefined && only?.value.kind === "text" && /\.(?:json|ya?ml)$/i.test(outline(only.value))
+  );
+}
+
 function dictFlaws(document: Dict, where: PolicyInUse): Flaw[] {
+  if (isInclusion(document)) return [];
   const stray = strayKeys(document, DOCUMENT_KEYS, "a policy");
   if (stray.length > 0) return stray.slice(0, 1);
   const statements = elements(get(document, "Statement"));
