@@ -76,7 +76,9 @@ export function policiesOn(graph: Graph, resource: Text): PolicyFact[] {
 export interface Circumstances {
   /** Condition keys by lower-case name. Null makes one absent, and unlisted ones are unknown. */
   readonly context?: Readonly<Record<string, Value>> | undefined;
-  /** For `authorize`: the policies that the identity would hold after some change, in place of its own. */
+  /** Answers for the keys that nothing else does. */
+  readonly otherwise?: Context | undefined;
+  /** The policies that the identity would hold after some change, in place of its own. */
   readonly own?: Policies | undefined;
 }
 
@@ -89,7 +91,7 @@ export function authorize(
   identity: Identity,
   action: string,
   resource: Text,
-  { context = {}, own }: Circumstances = {},
+  { context = {}, otherwise, own }: Circumstances = {},
 ): Access {
   const { arn, site } = identity;
   const declared = policiesOn(graph, resource).filter(
@@ -108,7 +110,7 @@ export function authorize(
     resourceAccount,
     context: contextOf(
       { "aws:resourceaccount": resourceAccount, ...context },
-      identityContext(arn, site.account),
+      identityContext(arn, site.account, otherwise),
     ),
   };
   return judge(request, {
@@ -123,7 +125,7 @@ export function assume(
   graph: Graph,
   identity: Identity,
   role: Identity,
-  { context = {} }: Circumstances = {},
+  { context = {}, otherwise, own }: Circumstances = {},
 ): Access {
   const { arn, site } = identity;
   const request = {
@@ -131,7 +133,7 @@ export function assume(
     action: "sts:AssumeRole",
     resource: role.arn,
     resourceAccount: role.site.account,
-    context: contextOf(context, identityContext(arn, site.account)),
+    context: contextOf(context, identityContext(arn, site.account, otherwise)),
   };
-  return judge(request, { ...ownPolicies(graph, identity), ...trustPolicies(role) });
+  return judge(request, { ...(own ?? ownPolicies(graph, identity)), ...trustPolicies(role) });
 }

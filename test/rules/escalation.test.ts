@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { COMPUTE, SEIZE } from "../../src/graph/escalation/methods.ts";
+import { ADMIN_POLICIES, COMPUTE, SEIZE } from "../../src/graph/escalation/methods.ts";
 import { findAction } from "../../src/iam/catalogue.ts";
 import { lintFiles } from "../support/index.ts";
 import {
@@ -106,8 +106,31 @@ describe("is quiet about", () => {
     ["an administrator", { a: app([], ADMIN), boss: lambdaAdmin }],
     ["IAMFullAccess", { a: app([], { ManagedPolicyArns: ["arn:aws:iam::aws:policy/IAMFullAccess"] }) }],
     [
-      "one hop to a role that is named in any account",
-      { a: app([allow("sts:AssumeRole", "arn:aws:iam::*:role/boss")]), boss: role(OWN_ACCOUNT, [], ADMIN) },
+      "one named hop to a role with one service",
+      { a: app([allow("sts:AssumeRole", "arn:aws:iam::*:role/w")]), w: role(OWN_ACCOUNT, [allow("s3:*")]) },
+    ],
+    [
+      "a grant on another account's roles",
+      {
+        a: app([allow("sts:AssumeRole", "arn:aws:iam::999988887777:role/*")]),
+        boss: role(OWN_ACCOUNT, [], ADMIN),
+      },
+    ],
+    [
+      "the keys of an administrator who needs MFA",
+      {
+        a: app([allow("iam:CreateAccessKey")]),
+        boss: user([deny("*", "*", { BoolIfExists: { "aws:MultiFactorAuthPresent": "false" } })], ADMIN),
+      },
+    ],
+    [
+      "a service role of AWS's that passes a role with one service",
+      {
+        a: role(service("batch"), [], {
+          ManagedPolicyArns: ["arn:aws:iam::aws:policy/service-role/AWSBatchServiceRole"],
+        }),
+        w: role(service("ec2"), [allow("ecs:*")]),
+      },
     ],
     ["a deny", { a: app([allow("iam:PutRolePolicy"), deny("iam:*")]) }],
     [
@@ -145,17 +168,6 @@ describe("is quiet about", () => {
     [
       "another function",
       { a: app([allow("lambda:UpdateFunctionCode", functions("web-*"))]), boss: lambdaAdmin, fn },
-    ],
-    [
-      "one named hop",
-      { a: app([allow("sts:AssumeRole", roleArn("boss"))]), boss: role(OWN_ACCOUNT, [], ADMIN) },
-    ],
-    [
-      "a pipeline's named stack role",
-      {
-        a: app([allow("cloudformation:CreateStack"), allow("iam:PassRole", roleArn("boss"))]),
-        boss: role(service("cloudformation"), [], ADMIN),
-      },
     ],
     [
       "a role that trusts another account",
@@ -206,4 +218,9 @@ test("a broad statement that is wholly denied, or has expired, is not over-broad
   expect(broad(allow("*"), deny("iam:*"))).toBe(1);
   expect(broad(allow("iam:*", "*", until("2020-01-01T00:00:00Z")))).toBe(0);
   expect(broad(allow("iam:*", "*", until("2999-01-01T00:00:00Z")))).toBe(1);
+});
+
+test.for([...ADMIN_POLICIES])("%s gets one finding, from admin-policy-attached", (name) => {
+  const files = stack({ a: app([], { ManagedPolicyArns: [`arn:aws:iam::aws:policy/${name}`] }) });
+  expect(lintFiles(files).findings.map(({ rule }) => rule)).toEqual(["admin-policy-attached"]);
 });

@@ -1,24 +1,27 @@
 // A role or user in the hands of someone who wants more, and what it can certainly do.
-import { iamArn, parseArn } from "../../iam/arn.ts";
+import { iamArn } from "../../iam/arn.ts";
+import type { Policies } from "../../iam/evaluate.ts";
 import { readPolicy } from "../../iam/policy.ts";
 import type { Statement } from "../../iam/policy.ts";
 import { fromData } from "../../value/access.ts";
-import { equals } from "../../value/compare.ts";
 import { decide } from "../../value/decide.ts";
 import type { Decision } from "../../value/decide.ts";
 import type { Span } from "../../value/span.ts";
 import { text } from "../../value/text.ts";
-import { all, and, mergeAssumptions } from "../../value/truth.ts";
+import { and, mergeAssumptions } from "../../value/truth.ts";
 import type { Assumption, Truth } from "../../value/truth.ts";
 import { NULL } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 import { authorize } from "../access.ts";
+import type { Access } from "../access.ts";
 import type { Identity } from "../facts/iam.ts";
 import { boundariesOf, grantsOf } from "../grants.ts";
 import type { Grant, ResolvedPolicy } from "../grants.ts";
 import type { Graph } from "../graph.ts";
 import { allowing, patternsOf } from "../targets.ts";
+import { chosenKeys } from "./choices.ts";
 import { ANY_ACTION, GIVE_POLICY } from "./methods.ts";
+import { decidePresuming, placesSuggestedBy, together } from "./places.ts";
 
 /** An identity with the policies that it holds, or would hold after a step. */
 export interface Actor {
@@ -47,8 +50,6 @@ export interface Step {
   readonly to?: Identity | undefined;
   /** Its grant names the target. */
   readonly isNamed?: boolean | undefined;
-  /** It is how people and pipelines are meant to get a role, when the target is named. */
-  readonly isCustomary?: boolean | undefined;
 }
 
 export interface Permit extends Decision {
@@ -59,6 +60,8 @@ export interface Permit extends Decision {
 export interface Attempt {
   readonly context?: Readonly<Record<string, Value>> | undefined;
   readonly given?: Truth | undefined;
+  /** What the call is about, where that is taken to be in the actor's account. */
+  readonly beside?: Identity | undefined;
 }
 
 export const statementsOf = ({ grants }: Actor, action: string): Statement[] =>
@@ -75,55 +78,34 @@ export const withEverything = (actor: Actor): Actor => ({
   grants: [...actor.grants, { guard: true, policy: ALLOW_ALL, span: actor.identity.site.span }],
 });
 
-/** The keys that whoever makes the call chooses or knows. All others, such as MFA and tags, stay unknown. */
-function chosenKeys({ site, type }: Identity): Record<string, Value> {
-  const now = text(new Date().toISOString());
-  return {
-    "aws:securetransport": text("true"),
-    "aws:viaawsservice": text("false"),
-    "aws:calledvia": NULL,
-    "aws:calledviafirst": NULL,
-    "aws:calledvialast": NULL,
-    "aws:requestedregion": site.region,
-    "aws:currenttime": now,
-    "aws:tokenissuetime": type === "role" ? now : NULL,
-    "iam:policyarn": iamArn("policy", "aws", "AdministratorAccess"),
-  };
-}
+export const policiesOf = ({ grants, boundaries }: Actor): Policies => ({
+  identity: grants.map(({ guard, policy }) => ({ guard, value: policy })),
+  boundary: boundaries.map(({ guard, policy }) => ({ guard, value: policy })),
+});
 
-/** A grant that spells out one account suggests that the identity is in it. */
-function homeAccount(actor: Actor, action: string): string | undefined {
-  const written = patternsOf(statementsOf(actor, action))
-    .map((pattern) => pattern && parseArn(pattern)?.account.literal)
-    .filter((account) => /^\d{12}$/.test(account ?? ""));
-  return new Set(written).size === 1 ? written[0] : undefined;
+/** The actor's statement that allows a request, or for an AWS managed policy, where that is attached. */
+export function grantBehind({ grants }: Actor, { bearings }: Access, given: Truth): Span | undefined {
+  const own = bearings.filter(({ layer }) => layer === "identity");
+  const bearing =
+    own.find(({ allows }) => decide(allows, given).answer === "yes") ??
+    own.find(({ allows }) => decide(allows, given).answer === "unknown");
+  return bearing?.statement?.span ?? grants.find(({ policy }) => policy === bearing?.policy)?.span;
 }
 
 export function attempt(actor: Actor, action: string, resource: Text, options: Attempt = {}): Permit {
-  const { graph, identity, grants, boundaries } = actor;
+  const { graph, identity } = actor;
   if (!mayHold(actor, action)) return { answer: "no", assumes: [], needs: [], action, span: undefined };
-  const { allowed, bearings } = authorize(graph, identity, action, resource, {
-    context: { ...chosenKeys(identity), ...options.context },
-    own: {
-      identity: grants.map(({ guard, policy }) => ({ guard, value: policy })),
-      boundary: boundaries.map(({ guard, policy }) => ({ guard, value: policy })),
-    },
+  const access = authorize(graph, identity, action, resource, {
+    context: options.context,
+    otherwise: chosenKeys(identity, action),
+    own: policiesOf(actor),
   });
-  let given = and(identity.site.guard, options.given ?? true);
-  let decision = decide(allowed, given);
-  const account = decision.answer === "unknown" ? homeAccount(actor, action) : undefined;
-  if (account !== undefined && identity.site.account.literal === undefined) {
-    given = all([given, equals(identity.site.account, account)]);
-    decision = decide(allowed, given);
-    const home = { id: `home:${account}`, message: `it is deployed to account ${account}` };
-    decision = { ...decision, assumes: [...decision.assumes, home] };
-  }
-  const bearing =
-    decision.answer === "yes"
-      ? bearings.find(({ layer, allows }) => layer === "identity" && decide(allows, given).answer !== "no")
-      : undefined;
-  const span = bearing?.statement?.span ?? grants.find(({ policy }) => policy === bearing?.policy)?.span;
-  return { ...decision, action, span };
+  const given = and(identity.site.guard, options.given ?? true);
+  const decision = decidePresuming(access.allowed, given, () => [
+    ...together(identity, options.beside),
+    ...placesSuggestedBy(patternsOf(statementsOf(actor, action)), identity, options.beside),
+  ]);
+  return { ...decision, action, span: isYes(decision) ? grantBehind(actor, access, given) : undefined };
 }
 
 export const isYes = ({ answer }: Decision): boolean => answer === "yes";
@@ -164,8 +146,20 @@ export function administers(actor: Actor): Decision {
   );
 }
 
-/** The keys that IAM sets on a call about a declared role or user. */
-export const about = ({ boundary, site }: Identity): Attempt => ({
-  given: site.guard,
-  context: { "iam:permissionsboundary": boundary ?? NULL },
+/** A call about a declared identity, with the keys that IAM sets on it. */
+export const about = (target: Identity, context?: Attempt["context"]): Attempt => ({
+  given: target.site.guard,
+  context: { "iam:permissionsboundary": target.boundary ?? NULL, ...context },
+  beside: target,
 });
+
+export function first<Item, Found>(
+  items: Iterable<Item>,
+  find: (item: Item) => Found | undefined,
+): Found | undefined {
+  for (const item of items) {
+    const found = find(item);
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}

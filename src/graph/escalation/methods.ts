@@ -8,6 +8,13 @@ export const GIVE_POLICY: Readonly<Record<IdentityType, readonly string[]>> = {
   group: ["iam:AttachGroupPolicy", "iam:PutGroupPolicy"],
 };
 
+/** By the type of the holder: the actions that take a policy from it, and with that the policy's denies. */
+export const TAKE_POLICY: Readonly<Record<IdentityType, { managed: string; inline: string }>> = {
+  role: { managed: "iam:DetachRolePolicy", inline: "iam:DeleteRolePolicy" },
+  user: { managed: "iam:DetachUserPolicy", inline: "iam:DeleteUserPolicy" },
+  group: { managed: "iam:DetachGroupPolicy", inline: "iam:DeleteGroupPolicy" },
+};
+
 export const LIFT_BOUNDARY: Readonly<Record<IdentityType, readonly string[]>> = {
   role: ["iam:DeleteRolePermissionsBoundary", "iam:PutRolePermissionsBoundary"],
   user: ["iam:DeleteUserPermissionsBoundary", "iam:PutUserPermissionsBoundary"],
@@ -47,8 +54,6 @@ export interface Compute {
   readonly actions: readonly [string, ...string[]];
   /** Another resource on which the first action is needed. */
   readonly alsoOn?: string;
-  /** Pipelines deploy this way, so a grant that names its target is taken as meant. */
-  readonly isCustomary?: boolean;
 }
 
 type Row = readonly [
@@ -59,20 +64,21 @@ type Row = readonly [
   rest?: Partial<Compute>,
 ];
 
-const CUSTOMARY = { isCustomary: true };
-
 // prettier-ignore
 const PASS: readonly Row[] = [
-  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateStack", CUSTOMARY],
-  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:UpdateStack", CUSTOMARY],
-  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateChangeSet cloudformation:ExecuteChangeSet", CUSTOMARY],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateStack"],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:UpdateStack"],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateChangeSet cloudformation:ExecuteChangeSet"],
   ["lambda", "a Lambda function", "lambda function:", "lambda:CreateFunction lambda:InvokeFunction"],
   ["lambda", "a Lambda function", "lambda function:", "lambda:CreateFunction lambda:CreateEventSourceMapping"],
   ["lambda", "a Lambda function", "lambda function:", "lambda:CreateFunction lambda:AddPermission"],
   ["lambda", "a Lambda function", "lambda function:", "lambda:UpdateFunctionConfiguration lambda:UpdateFunctionCode"],
   ["ec2", "an instance", "ec2 instance/", "ec2:RunInstances"],
-  ["ecs-tasks", "an ECS task", "ecs task-definition/", "ecs:RegisterTaskDefinition ecs:RunTask"],
-  ["ecs-tasks", "an ECS task", "ecs task-definition/", "ecs:RegisterTaskDefinition ecs:StartTask"],
+  ["ec2", "a Spot instance", "ec2 spot-instances-request/", "ec2:RequestSpotInstances"],
+  ["ec2", "an Auto Scaling group", "autoscaling autoScalingGroup:", "autoscaling:CreateAutoScalingGroup autoscaling:CreateLaunchConfiguration"],
+  // Whoever starts a task may override its role and its command.
+  ["ecs-tasks", "an ECS task", "ecs task-definition/", "ecs:RunTask"],
+  ["ecs-tasks", "an ECS task", "ecs task-definition/", "ecs:StartTask"],
   ["ecs-tasks", "an ECS service", "ecs service/", "ecs:CreateService ecs:RegisterTaskDefinition"],
   ["ecs-tasks", "an ECS service", "ecs service/", "ecs:UpdateService ecs:RegisterTaskDefinition"],
   ["ecs-tasks", "a Batch job", "batch job-definition/", "batch:RegisterJobDefinition batch:SubmitJob"],
@@ -82,8 +88,13 @@ const PASS: readonly Row[] = [
   ["glue", "a Glue endpoint", "glue devEndpoint/", "glue:CreateDevEndpoint"],
   ["glue", "a Glue job", "glue job/", "glue:CreateJob glue:StartJobRun"],
   ["glue", "a Glue job", "glue job/", "glue:UpdateJob glue:StartJobRun"],
+  ["glue", "a Glue job", "glue job/", "glue:CreateJob glue:CreateTrigger"],
+  ["glue", "a Glue session", "glue session/", "glue:CreateSession glue:RunStatement"],
+  ["ssm", "an automation", "ssm document/", "ssm:CreateDocument ssm:StartAutomationExecution"],
+  ["scheduler", "a schedule", "scheduler schedule/", "scheduler:CreateSchedule"],
   ["datapipeline", "a data pipeline", "datapipeline pipeline/", "datapipeline:CreatePipeline datapipeline:PutPipelineDefinition datapipeline:ActivatePipeline"],
   ["sagemaker", "a notebook", "sagemaker notebook-instance/", "sagemaker:CreateNotebookInstance sagemaker:CreatePresignedNotebookInstanceUrl"],
+  ["sagemaker", "a notebook", "sagemaker notebook-instance/", "sagemaker:CreateNotebookInstance sagemaker:CreateNotebookInstanceLifecycleConfig"],
   ["sagemaker", "a processing job", "sagemaker processing-job/", "sagemaker:CreateProcessingJob"],
   ["sagemaker", "a training job", "sagemaker training-job/", "sagemaker:CreateTrainingJob"],
   ["states", "a state machine", "states stateMachine:", "states:CreateStateMachine states:StartExecution"],
@@ -92,12 +103,13 @@ const PASS: readonly Row[] = [
 
 // prettier-ignore
 const ENTER: readonly Row[] = [
-  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:UpdateStack", CUSTOMARY],
-  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateChangeSet cloudformation:ExecuteChangeSet", CUSTOMARY],
-  ["codebuild", "a CodeBuild project", "codebuild project/", "codebuild:StartBuild", CUSTOMARY],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:UpdateStack"],
+  ["cloudformation", "a stack", "cloudformation stack/", "cloudformation:CreateChangeSet cloudformation:ExecuteChangeSet"],
+  ["codebuild", "a CodeBuild project", "codebuild project/", "codebuild:StartBuild"],
   ["lambda", "a Lambda function", "lambda function:", "lambda:UpdateFunctionCode"],
   ["lambda", "a Lambda function", "lambda function:", "lambda:UpdateFunctionConfiguration"],
   ["ec2", "an instance", "ec2 instance/", "ssm:SendCommand", { alsoOn: "ssm document/AWS-RunShellScript" }],
+  ["ec2", "an instance", "ec2 instance/", "ssm:SendCommand", { alsoOn: "ssm document/AWS-RunPowerShellScript" }],
   ["ec2", "an instance", "ec2 instance/", "ssm:StartSession"],
   ["ec2", "an instance", "ec2 instance/", "ec2-instance-connect:SendSSHPublicKey"],
   ["ec2", "an instance", "ec2 instance/", "ec2:ModifyInstanceAttribute ec2:StopInstances ec2:StartInstances"],
@@ -116,16 +128,19 @@ const methodOf =
 
 export const COMPUTE: readonly Compute[] = [...PASS.map(methodOf("pass")), ...ENTER.map(methodOf("enter"))];
 
+/** AWS's policies that give any role any policy, besides AdministratorAccess. admin-policy-attached reports their holders. */
+export const ADMIN_POLICIES = new Set(["IAMFullAccess", "AdministratorAccess-Amplify"]);
+
 /** No service has this action, so only a wildcard allows it. */
 export const UNLISTED = "UnlistedAction";
 export const ANY_ACTION = `unlisted-service:${UNLISTED}`;
 
-/** What makes a role stronger than one that lacks it: each is an action that it has on every resource. */
-export const POWERS: readonly { action: string; words: string }[] = [
-  { action: ANY_ACTION, words: "almost every action" },
-  { action: "secretsmanager:GetSecretValue", words: "secretsmanager:GetSecretValue" },
-  ...["iam", "organizations", "sso", "kms", "s3", "dynamodb", "rds", "ec2"].map((service) => ({
-    action: `${service}:${UNLISTED}`,
-    words: `${service}:*`,
-  })),
+/** Having the whole of any service makes a role stronger, but for these, which most workloads report to. */
+export const TELEMETRY = new Set(["logs", "cloudwatch", "xray", "ssmmessages", "ec2messages", "sts", "tag"]);
+
+/** So does one of these actions on every resource of a kind. */
+export const READS: readonly { action: string; resource: string }[] = [
+  { action: "secretsmanager:GetSecretValue", resource: "secret:" },
+  { action: "s3:GetObject", resource: "unlisted-bucket/" },
+  { action: "dynamodb:Scan", resource: "table/" },
 ];

@@ -1,65 +1,105 @@
 // Steps that make an administrator out of the actor itself, or out of an identity that it controls.
-import { NULL } from "../../value/value.ts";
 import { isLikely } from "../../value/decide.ts";
 import { groupBy } from "../../value/group.ts";
+import { NULL } from "../../value/value.ts";
+import type { Text } from "../../value/value.ts";
 import type { Identity } from "../facts/iam.ts";
 import { grantsOf, groupsOf } from "../grants.ts";
 import type { ResolvedPolicy } from "../grants.ts";
 import { query } from "../graph.ts";
 import { describeIdentity, displayName } from "../names.ts";
 import { accountKey } from "../targets.ts";
-import { about, actorOf, administers, attempt, isYes, mayHold, stepOf, withEverything } from "./actor.ts";
-import type { Actor, Permit, Step } from "./actor.ts";
-import { CREATE_IDENTITY, GIVE_POLICY, JOIN_GROUP, LIFT_BOUNDARY, REWRITE_POLICY } from "./methods.ts";
+import {
+  about,
+  actorOf,
+  administers,
+  attempt,
+  first,
+  isYes,
+  mayHold,
+  stepOf,
+  withEverything,
+} from "./actor.ts";
+import type { Actor, Attempt, Permit, Step } from "./actor.ts";
+import { awsPolicyArn } from "./choices.ts";
+import {
+  CREATE_IDENTITY,
+  GIVE_POLICY,
+  JOIN_GROUP,
+  LIFT_BOUNDARY,
+  REWRITE_POLICY,
+  TAKE_POLICY,
+} from "./methods.ts";
 import { witnesses } from "./witnesses.ts";
-
-export function first<Item, Found>(
-  items: Iterable<Item>,
-  find: (item: Item) => Found | undefined,
-): Found | undefined {
-  for (const item of items) {
-    const found = find(item);
-    if (found !== undefined) return found;
-  }
-  return undefined;
-}
 
 const anyPermit = (actor: Actor, actions: readonly string[], target: Identity): Permit | undefined =>
   actions.map((action) => attempt(actor, action, target.arn, about(target))).find(isYes);
 
+/** The permits to give a holder any policy. Where only some may be attached, one that the actor writes will do. */
+function permitsToGive(
+  actor: Actor,
+  type: Identity["type"],
+  arn: Text,
+  asked: Attempt,
+): Permit[] | undefined {
+  const actions = GIVE_POLICY[type].filter((action) => mayHold(actor, action));
+  const plain = actions.map((action) => attempt(actor, action, arn, asked)).find(isYes);
+  const attach = actions.find((action) => action.startsWith("iam:Attach"));
+  if (plain !== undefined || attach === undefined) return plain && [plain];
+  const attaching = (policy: Text, ...before: Permit[]): Permit[] | undefined => {
+    const context = { ...asked.context, "iam:policyarn": policy };
+    const permits = [attempt(actor, attach, arn, { ...asked, context }), ...before];
+    return permits.every(isYes) ? permits : undefined;
+  };
+  return (
+    attaching(awsPolicyArn("IAMFullAccess")) ??
+    first(witnesses(actor, "iam:CreatePolicy", "iam policy/"), (policy) =>
+      attaching(policy.arn, attempt(actor, "iam:CreatePolicy", policy.arn)),
+    )
+  );
+}
+
 /** Gives `holder` a policy that makes an administrator of `gainer`, lifting its boundary if that stands in the way. */
 export function givePolicy(actor: Actor, holder: Identity, gainer: Actor): Step | undefined {
-  const permit = anyPermit(actor, GIVE_POLICY[holder.type], holder);
-  if (permit === undefined) return undefined;
+  const permits = permitsToGive(actor, holder.type, holder.arn, about(holder));
+  if (permits === undefined) return undefined;
   const does = `gives ${holder === actor.identity ? "itself" : describeIdentity(holder)} any policy`;
   const raised = withEverything(gainer);
-  const step = stepOf(does, [permit], administers(raised));
+  const step = stepOf(does, permits, administers(raised));
   const lift = step ? undefined : anyPermit(actor, LIFT_BOUNDARY[gainer.identity.type], gainer.identity);
   return lift === undefined
     ? step
-    : stepOf(`${does} and lifts the boundary`, [permit, lift], administers({ ...raised, boundaries: [] }));
+    : stepOf(
+        `${does} and lifts the boundary`,
+        [...permits, lift],
+        administers({ ...raised, boundaries: [] }),
+      );
 }
 
-const managedByPolicy = query((graph) => new Map(graph.facts("policy").map((fact) => [fact.policy, fact])));
+export const factByPolicy = query(
+  (graph) => new Map(graph.facts("policy").map((fact) => [fact.policy, fact])),
+);
 
-function rewritePolicy(actor: Actor): Step | undefined {
+/** Rewrites a managed policy or the boundary of `gainer`. */
+export function rewritePolicy(actor: Actor, gainer: Actor): Step | undefined {
   if (!mayHold(actor, REWRITE_POLICY)) return undefined;
   const rewrite = ({ policy, guard }: ResolvedPolicy, after: Actor): Step | undefined => {
-    const { arn, name, site } = managedByPolicy(actor.graph).get(policy) ?? {};
+    const { arn, name, site } = factByPolicy(actor.graph).get(policy) ?? {};
     if (
       arn === undefined ||
       name === undefined ||
       site === undefined ||
-      !isLikely(guard, actor.identity.site.guard)
+      !isLikely(guard, gainer.identity.site.guard)
     )
       return undefined;
     const permit = attempt(actor, REWRITE_POLICY, arn, { given: guard });
-    return stepOf(`rewrites its policy ${displayName({ arn, name, site })}`, [permit], administers(after));
+    const does = `rewrites ${gainer === actor ? "its policy" : "policy"} ${displayName({ arn, name, site })}`;
+    return isYes(permit) ? stepOf(does, [permit], administers(after)) : undefined;
   };
   return (
-    first(actor.grants, (held) =>
-      rewrite(held, withEverything({ ...actor, grants: actor.grants.filter((each) => each !== held) })),
-    ) ?? first(actor.boundaries, (held) => rewrite(held, { ...actor, boundaries: [] }))
+    first(gainer.grants, (held) =>
+      rewrite(held, withEverything({ ...gainer, grants: gainer.grants.filter((each) => each !== held) })),
+    ) ?? first(gainer.boundaries, (held) => rewrite(held, { ...gainer, boundaries: [] }))
   );
 }
 
@@ -69,30 +109,44 @@ function liftBoundary(actor: Actor): Step | undefined {
   return permit && stepOf("lifts its own boundary", [permit], administers({ ...actor, boundaries: [] }));
 }
 
+function shedDeny(actor: Actor): Step | undefined {
+  return first(actor.grants, (held) => {
+    const { policy, through = actor.identity, awsManaged } = held;
+    if (policy.statements.every(({ denies }) => denies === false)) return undefined;
+    const arn =
+      awsManaged === undefined ? factByPolicy(actor.graph).get(policy)?.arn : awsPolicyArn(awsManaged);
+    const action = TAKE_POLICY[through.type][arn === undefined ? "inline" : "managed"];
+    const permit = attempt(actor, action, through.arn, about(through, { "iam:policyarn": arn ?? NULL }));
+    const after = { ...actor, grants: actor.grants.filter((each) => each !== held) };
+    return isYes(permit)
+      ? stepOf("removes the policy that denies it", [permit], administers(after))
+      : undefined;
+  });
+}
+
+/** The maker of a role writes its trust policy, and so can admit a caller that no deny or boundary here limits. */
 function createIdentity(actor: Actor): Step | undefined {
-  const context = { "iam:permissionsboundary": NULL };
-  // A new role can name its maker, who then needs no grant to assume it, unless a deny or a boundary objects.
-  const uses = (type: string, arn: Identity["arn"]): Permit[] =>
-    type === "role" ? [attempt(withEverything(actor), "sts:AssumeRole", arn)] : [];
-  return first(CREATE_IDENTITY, ({ type, actions }) =>
-    first(witnesses(actor, actions[0], `iam ${type}/`), ({ arn }) =>
-      first(GIVE_POLICY[type], (give) =>
-        stepOf(
-          `creates a ${type} and gives it any policy`,
-          [...actions, give].map((action) => attempt(actor, action, arn, { context })),
-          ...uses(type, arn),
-        ),
-      ),
-    ),
-  );
+  const asked = { context: { "iam:permissionsboundary": NULL } };
+  return first(CREATE_IDENTITY, ({ type, actions }) => {
+    if (!actions.every((action) => mayHold(actor, action))) return undefined;
+    const names = [actions[0], ...GIVE_POLICY[type]].flatMap((action) =>
+      witnesses(actor, action, `iam ${type}/`),
+    );
+    return first(names, ({ arn }) => {
+      const made = actions.map((action) => attempt(actor, action, arn, asked));
+      const given = made.every(isYes) ? permitsToGive(actor, type, arn, asked) : undefined;
+      return given && stepOf(`creates a ${type} and gives it any policy`, [...made, ...given]);
+    });
+  });
 }
 
 /** `groups` are those that the actor is in. */
 function changePolicies(actor: Actor, groups: readonly Identity[]): Step | undefined {
   return (
     first([actor.identity, ...groups], (holder) => givePolicy(actor, holder, actor)) ??
-    rewritePolicy(actor) ??
+    rewritePolicy(actor, actor) ??
     liftBoundary(actor) ??
+    shedDeny(actor) ??
     createIdentity(actor)
   );
 }
@@ -108,6 +162,7 @@ const groupsByAccount = query((graph) =>
 const IAM_ACTIONS = [
   ...Object.values(GIVE_POLICY).flat(),
   ...Object.values(LIFT_BOUNDARY).flat(),
+  ...Object.values(TAKE_POLICY).flatMap(({ managed, inline }) => [managed, inline]),
   REWRITE_POLICY,
 ];
 

@@ -15,16 +15,16 @@ const subject = (identity: Identity): string =>
 
 const grantOf = ({ spans }: Step): Label["span"] => spans.find((span) => span !== undefined);
 
-function flowOf({ from, steps, gains }: Path, last: Path["gains"]): Label[] {
+function flowOf({ from, steps, through, gains }: Path, last: Path["gains"]): Label[] {
   if (steps.length > 0) {
-    return steps.map((step) => ({
+    return steps.map((step, index) => ({
       span: grantOf(step) ?? from.site.span,
-      message: `${subject(from)} ${step.does}, with ${enumerate([...step.actions])}`,
+      message: `${subject(index > 0 ? (through ?? from) : from)} ${step.does}, with ${enumerate([...step.actions])}`,
     }));
   }
   const power = gains ?? last;
   const is = power === undefined ? "is an administrator" : `has ${power} on every resource`;
-  return [{ span: from.nameSpan ?? from.site.span, message: `${describeIdentity(from)} ${is}` }];
+  return [{ span: from.nameSpan ?? from.site.span, message: `${subject(from)} ${is}` }];
 }
 
 function helpFor({ actions: [action], to, isNamed }: Step): string {

@@ -1,0 +1,125 @@
+// Steps by which an actor runs its own code as a role.
+import { buildArn } from "../../iam/arn.ts";
+import { contextOf } from "../../iam/context.ts";
+import { serviceRequester } from "../../iam/principals.ts";
+import { isLikely } from "../../value/decide.ts";
+import { outline, text } from "../../value/text.ts";
+import type { Text } from "../../value/value.ts";
+import { judge, trustPolicies } from "../access.ts";
+import { entrances } from "../entrances.ts";
+import type { Identity, Named } from "../facts/iam.ts";
+import type { Graph } from "../graph.ts";
+import { describeIdentity } from "../names.ts";
+import { isExact, patternsOf } from "../targets.ts";
+import { attempt, first, isYes, mayHold, SOME_NAME, statementsOf, stepOf } from "./actor.ts";
+import type { Actor, Attempt, Permit, Step } from "./actor.ts";
+import type { Compute } from "./methods.ts";
+import { together } from "./places.ts";
+import { reached } from "./targets.ts";
+import type { Search, Sort } from "./targets.ts";
+import { witnesses } from "./witnesses.ts";
+
+const principalOf = ({ service }: Compute): string => `${service}.amazonaws.com`;
+
+/** Whether a role trusts the service on behalf of any resource of the kind. */
+function trusts(role: Identity, method: Compute): boolean {
+  const { account, region, guard } = role.site;
+  const [prefix = "", start = ""] = method.resource.split(" ");
+  const request = {
+    requester: serviceRequester([principalOf(method)], region),
+    action: "sts:AssumeRole",
+    resource: role.arn,
+    resourceAccount: account,
+    context: contextOf({
+      "aws:sourceaccount": account,
+      "aws:sourcearn": buildArn(prefix, region, account, start + SOME_NAME),
+      "aws:principalisawsservice": text("true"),
+    }),
+  };
+  return isLikely(judge(request, trustPolicies(role)).allowed, guard);
+}
+
+/** Something declared that runs as a role. Its `arn` is its own, not the role's. */
+interface Runner extends Named {
+  readonly label: string;
+  readonly target: Identity;
+}
+
+function runnersOf(graph: Graph, target: Identity, { resource }: Compute): Runner[] {
+  const [prefix, start] = resource.split(" ");
+  const kind = new RegExp(`:${prefix}:[^:]*:[^:]*:${start}`);
+  return (entrances(graph).get(target) ?? []).flatMap(({ verdict, fact: { caller, site } }) => {
+    const arn = caller.type === "service" && verdict === "holds" ? caller.resource : undefined;
+    return arn !== undefined && kind.test(outline(arn))
+      ? [{ arn, name: arn, site, target, label: caller.label }]
+      : [];
+  });
+}
+
+/** The permits to use a method on one resource, if all are certain. */
+function permitsOn(
+  actor: Actor,
+  { actions, alsoOn }: Compute,
+  arn: Text,
+  given?: Attempt,
+): Permit[] | undefined {
+  const permits: Permit[] = [];
+  for (const action of actions) {
+    permits.push(attempt(actor, action, arn, given));
+    if (!permits.every(isYes)) return undefined;
+  }
+  const [service, resource] = alsoOn?.split(" ") ?? [];
+  if (service !== undefined && resource !== undefined)
+    permits.push(attempt(actor, actions[0], buildArn(service, actor.identity.site.region, "", resource)));
+  return permits.every(isYes) ? permits : undefined;
+}
+
+/** A resource on which the actor can use a method: any one for passing, and else one that stands for all. */
+function usable(actor: Actor, method: Compute): { arn: Text; permits: Permit[] } | undefined {
+  const tried = method.actions.flatMap((action) => witnesses(actor, action, method.resource));
+  return first(new Map(tried.map((each) => [outline(each.arn), each])).values(), ({ arn, isAny }) => {
+    const permits = method.how === "pass" || isAny ? permitsOn(actor, method, arn) : undefined;
+    return permits && { arn, permits };
+  });
+}
+
+export function* computeSteps(search: Search, method: Compute): Iterable<Step> {
+  const { actor, targets, isWanted } = search;
+  const { how, service, thing, actions, resource } = method;
+  if (!actions.every((action) => mayHold(actor, action))) return;
+  const sort: Sort = { key: `${service} ${resource}`, type: "role", has: (role) => trusts(role, method) };
+  const made = (does: string, needed: readonly Permit[], to: Identity, isNamed: boolean): Step[] => {
+    const step = stepOf(`${does} ${describeIdentity(to)}`, needed);
+    const beside = together(actor.identity, to).filter(({ holds }) => how === "enter" && !isLikely(holds));
+    return step === undefined ? [] : [{ ...step, assumes: [...step.assumes, ...beside], to, isNamed }];
+  };
+
+  if (how === "pass") {
+    const patterns = patternsOf(statementsOf(actor, "iam:PassRole"));
+    const hasTarget = patterns.some((pattern) => first(targets.under(actor, pattern, sort), Boolean));
+    const use = hasTarget ? usable(actor, method) : undefined;
+    if (use === undefined) return;
+    const context = {
+      "iam:passedtoservice": text(principalOf(method)),
+      "iam:associatedresourcearn": use.arn,
+    };
+    for (const { to, permit, isNamed } of reached(search, "iam:PassRole", sort, context))
+      yield* made(`runs ${thing} as`, [permit, ...use.permits], to, isNamed);
+    return;
+  }
+  const runners = targets.near(actor, `runners ${resource}`, (role) => runnersOf(actor.graph, role, method));
+  const refused = new Set<Text>();
+  for (const pattern of patternsOf(statementsOf(actor, actions[0]))) {
+    for (const { arn, site, target, label } of runners.matching(pattern)) {
+      if (!isWanted(target) || refused.has(arn)) continue;
+      const own = permitsOn(actor, method, arn, { given: site.guard, beside: target });
+      if (own === undefined) refused.add(arn);
+      else yield* made(`controls ${label}, which runs as`, own, target, isExact(pattern));
+    }
+  }
+  const roles = targets.ofSort(actor, sort).all;
+  const use = roles.length === 0 ? undefined : usable(actor, method);
+  if (use === undefined) return;
+  for (const { target } of roles)
+    if (isWanted(target)) yield* made(`controls ${thing} that runs as`, use.permits, target, false);
+}

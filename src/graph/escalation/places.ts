@@ -1,0 +1,99 @@
+// Where identities are taken to be deployed when the files only suggest it. A finding names what it presumed.
+import { dirname } from "node:path";
+import { parseArn } from "../../iam/arn.ts";
+import { equals, matches } from "../../value/compare.ts";
+import { decide } from "../../value/decide.ts";
+import type { Decision } from "../../value/decide.ts";
+import { all } from "../../value/truth.ts";
+import type { Assumption, Truth } from "../../value/truth.ts";
+import type { Text } from "../../value/value.ts";
+import type { Identity, Named } from "../facts/iam.ts";
+import { query } from "../graph.ts";
+import type { Graph } from "../graph.ts";
+import { describeIdentity } from "../names.ts";
+import { accountKey } from "../targets.ts";
+
+export interface Presumption extends Assumption {
+  readonly holds: Truth;
+}
+
+/** Decides, and where that is not enough, tries again with as few of the presumptions as make it a yes. */
+export function decidePresuming(truth: Truth, given: Truth, presume: () => Presumption[]): Decision {
+  const plain = decide(truth, given);
+  if (plain.answer !== "unknown") return plain;
+  const under = (some: readonly Presumption[]): Decision =>
+    decide(truth, all([given, ...some.map(({ holds }) => holds)]));
+  let needed = presume().filter(({ holds }) => typeof holds !== "boolean");
+  if (needed.length === 0 || under(needed).answer !== "yes") return plain;
+  for (const each of needed) {
+    const others = needed.filter((other) => other !== each);
+    if (under(others).answer === "yes") needed = others;
+  }
+  const decision = under(needed);
+  return {
+    ...decision,
+    assumes: [...decision.assumes, ...needed.map(({ id, message }) => ({ id, message }))],
+  };
+}
+
+export function together(actor: Identity, other: Identity | undefined): Presumption[] {
+  if (other === undefined) return [];
+  const accounts = [actor.site.account, other.site.account] as const;
+  // A resource's pattern asks the same thing as another question.
+  const holds = all([equals(...accounts), matches(...accounts)]);
+  return [
+    {
+      id: `beside:${accountKey(other)}`,
+      message: `${describeIdentity(other)} is in the same account`,
+      holds,
+    },
+  ];
+}
+
+export const inAccount = (account: string, identities: readonly Identity[]): Presumption => ({
+  id: `home:${account}`,
+  message: `it is deployed to account ${account}`,
+  holds: all(identities.map(({ site }) => equals(site.account, account))),
+});
+
+const SPELT = { account: /^\d{12}$/, region: /^[a-z]+(?:-[a-z]+)+-\d$/ };
+
+/** The one account or region that some ARNs spell out, if there is just one. */
+export function soleField(
+  arns: readonly (Text | undefined)[],
+  field: keyof typeof SPELT,
+): string | undefined {
+  const written = arns.map((arn) => arn && parseArn(arn)?.[field].literal);
+  const [only, second] = new Set(written.filter((each) => SPELT[field].test(each ?? "")));
+  return second === undefined ? only : undefined;
+}
+
+/** A grant that spells out one account or region suggests that the identity is there. */
+export function placesSuggestedBy(
+  patterns: readonly (Text | undefined)[],
+  actor: Identity,
+  beside: Identity | undefined,
+): Presumption[] {
+  const [account, region] = [soleField(patterns, "account"), soleField(patterns, "region")];
+  const found = account === undefined ? [] : [inAccount(account, [actor, beside ?? actor])];
+  if (region === undefined) return found;
+  const holds = equals(actor.site.region, region);
+  return [...found, { id: `region:${region}`, message: `it is deployed to ${region}`, holds }];
+}
+
+const foldersByAccount = query(
+  (graph) =>
+    new Map(
+      graph.facts("identity").flatMap((identity) => {
+        const { account, deployment, span } = identity.site;
+        const isTemplate = deployment.root === span.file.path && deployment.unquoted !== true;
+        return isTemplate && account.literal === undefined
+          ? [[accountKey(identity), dirname(deployment.root)] as const]
+          : [];
+      }),
+    ),
+);
+
+/** Equal for what a wildcard is taken to reach: one account, or the templates that lie side by side in a folder. */
+export const placeOf = (graph: Graph, named: Named): string =>
+  foldersByAccount(graph).get(accountKey(named)) ?? accountKey(named);

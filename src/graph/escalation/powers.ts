@@ -1,0 +1,51 @@
+// What makes one identity stronger than another that lacks it.
+import { buildArn } from "../../iam/arn.ts";
+import { outline } from "../../value/text.ts";
+import { attempt, hasEverywhere, SOME_NAME } from "./actor.ts";
+import type { Actor, Permit } from "./actor.ts";
+import { ANY_ACTION, READS, TELEMETRY, UNLISTED } from "./methods.ts";
+
+export interface Power {
+  /** Followed by `on every resource`. */
+  readonly words: string;
+  readonly heldBy: (actor: Actor) => Permit;
+  /** It is close to an administrator's, so that it counts even when a grant names the role that has it. */
+  readonly isVast: boolean;
+}
+
+const whole = (service: string): Power => ({
+  words: `${service}:*`,
+  heldBy: (actor) => hasEverywhere(actor, `${service}:${UNLISTED}`),
+  isVast: service === "iam",
+});
+
+function reading({ action, resource }: (typeof READS)[number]): Power {
+  const [service = ""] = action.split(":");
+  const heldBy = (actor: Actor): Permit => {
+    const { region, account } = service === "s3" ? { region: "", account: "" } : actor.identity.site;
+    return attempt(actor, action, buildArn(service, region, account, resource + SOME_NAME));
+  };
+  return { words: action, heldBy, isVast: false };
+}
+
+/** The powers that some of the actors may have, the greatest first. */
+export function powersAmong(actors: readonly Actor[]): Power[] {
+  const policies = new Set(actors.flatMap(({ grants }) => grants.map(({ policy }) => policy)));
+  const services = [...policies]
+    .flatMap(({ statements }) => statements.filter(({ allows }) => allows !== false))
+    .flatMap(({ actions }) => actions.flatMap(({ negated, items }) => (negated ? [] : items)))
+    .flatMap(({ value }) => /^([\w-]+):\*$/.exec(outline(value))?.[1]?.toLowerCase() ?? [])
+    .filter((service) => !TELEMETRY.has(service));
+  const leading = ["iam", "organizations", "sso", "kms", "s3"].filter((service) =>
+    services.includes(service),
+  );
+  return [
+    { words: "almost every action", heldBy: (actor) => hasEverywhere(actor, ANY_ACTION), isVast: true },
+    ...leading.map(whole),
+    ...READS.map(reading),
+    ...[...new Set(services)]
+      .filter((service) => !leading.includes(service))
+      .toSorted()
+      .map(whole),
+  ];
+}
