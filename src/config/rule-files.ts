@@ -1,6 +1,6 @@
 // Finds and reads rules written as YAML. They are data: nothing in them is ever run.
 import { dirname } from "node:path";
-import { actionsMatching } from "../iam/catalogue.ts";
+import { actionsMatching, serviceNames } from "../iam/catalogue.ts";
 import { readSource } from "../source/decode.ts";
 import { causeOf, UsageError } from "../source/errors.ts";
 import { fileText } from "../source/flat-text.ts";
@@ -9,7 +9,7 @@ import { gitRootOf } from "../source/scope.ts";
 import type { Scope } from "../source/scope.ts";
 import type { Tree } from "../source/tree.ts";
 import { parseYaml } from "../source/yaml.ts";
-import { spanAt } from "../value/access.ts";
+import { asText, elements, entriesOf, spanAt } from "../value/access.ts";
 import { limits } from "../value/limits.ts";
 import { nearest } from "../value/nearest.ts";
 import type { SourceFile } from "../value/span.ts";
@@ -36,11 +36,25 @@ export interface RuleFolder {
 /** Other tools keep their rules in a folder of the same name. */
 const IS_OURS = /^[^#\n]*apiVersion["']?\s*:\s*["']?iam-lint\b/im;
 
+/** Whether a document, or an item of one that is a list by mistake, itself says that it is ours. */
+const saysOurs = (document: Value): boolean =>
+  elements(document).some(({ value }) =>
+    entriesOf(value).some(
+      ({ value: entry }) =>
+        /^apiVersion$/i.test(entry.key.literal ?? "") &&
+        /^iam-lint\b/i.test(asText(entry.value)?.literal ?? ""),
+    ),
+  );
+
 /** A mistyped action would make a rule that never reports. The catalogue lags AWS, so only a near miss counts. */
 function misspelt(pattern: string): string | undefined {
   if (pattern === "*" || actionsMatching(pattern).length > 0) return undefined;
   if (/[*?]/.test(pattern)) return `${pattern} matches no known action`;
-  const known = actionsMatching(pattern.replace(/:.*/, ":*")).map(({ name }) => name);
+  const [service = ""] = pattern.split(":");
+  const services = serviceNames().includes(service.toLowerCase())
+    ? [service]
+    : nearest(service, serviceNames(), 2);
+  const known = services.flatMap((each) => actionsMatching(`${each}:*`)).map(({ name }) => name);
   const [meant] = nearest(pattern, known, 2);
   return meant && `there is no action ${pattern}; did you mean "${meant}"?`;
 }
@@ -67,9 +81,15 @@ function problemOf(data: RuleData): { path: (string | number)[]; message: string
       path: [key],
       message: `${key} needs the key "actions"${request.resources ? "" : ' or "assume"'}`,
     };
-  for (const [index, written] of ((request ?? data.forbidStatement)?.actions ?? []).entries()) {
-    const message = alternativesOf(written).map(misspelt).find(Boolean);
-    if (message !== undefined) return { path: [key, "actions", index], message };
+  const lists = {
+    actions: (request ?? data.forbidStatement)?.actions,
+    everyAction: data.forbidStatement?.everyAction,
+  };
+  for (const [field, list = []] of Object.entries(lists)) {
+    for (const [index, written] of list.entries()) {
+      const message = alternativesOf(written).map(misspelt).find(Boolean);
+      if (message !== undefined) return { path: [key, field, index], message };
+    }
   }
   return undefined;
 }
@@ -80,6 +100,7 @@ export function parseRules(file: SourceFile, cwd: string): RuleFile[] {
   const { documents, problems } = parseYaml(fileText(file));
   const [broken] = problems;
   if (broken !== undefined) throw configError(cwd, file, broken.span, `not valid YAML: ${broken.message}`);
+  if (!documents.some(saysOurs)) return [];
   return documents.map((value) => {
     const data = validated(ruleSchema, { file, value, cwd, whole: "the rule" });
     const problem = problemOf(data);

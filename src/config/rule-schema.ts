@@ -58,7 +58,10 @@ export const ruleSchema = v.strictObject(
           everyResource: described(resources, "It reaches all that one of these patterns covers."),
           principals: described(names, "It lists one of these."),
           in: described(
-            listOf(v.picklist(USES, `expected one of ${USES.join(", ")}`)),
+            v.pipe(
+              listOf(v.picklist(USES, `expected one of ${USES.join(", ")}`)),
+              v.minLength(1, "expected at least one item"),
+            ),
             "The uses of its policy. Default: identity, resource and trust.",
           ),
           unlessCondition: described(names, "It has no condition on any of these keys."),

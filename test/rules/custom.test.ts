@@ -1,7 +1,18 @@
 import { describe, expect, test } from "vitest";
 import { commit, folderWith, iamLint, reportOf, repositoryWith, writeFiles } from "../support/command.ts";
 import { lintFiles } from "../support/index.ts";
-import { ADMIN, allow, deny, OWN_ACCOUNT, role, roleArn, service, stack } from "../support/stacks.ts";
+import {
+  ADMIN,
+  allow,
+  arn,
+  deny,
+  group,
+  OWN_ACCOUNT,
+  role,
+  roleArn,
+  service,
+  stack,
+} from "../support/stacks.ts";
 
 type Resources = Parameters<typeof stack>[0];
 const rule = (body: string) => `apiVersion: iam-lint/v1\nname: ours\nsummary: Ours.\n${body}\n`;
@@ -106,8 +117,36 @@ test.for<[string, ReturnType<typeof role>, boolean]>([
   );
 });
 
+const NEVER_READS = "never: { who: [a], actions: [s3:GetObject] }";
+const WRITTEN = { AWS: "111122223333" };
+
+// prettier-ignore
+test.for<[string, Resources, string[]]>([
+  [NEVER_READS, { a: group([allow("sts:AssumeRole", roleArn("b"))]), b: role(OWN_ACCOUNT, [allow("s3:*")]) }, ["error Group a can call s3:GetObject, as role b"]],
+  ["never: { who: [a], assume: [b] }", { a: group([allow("sts:AssumeRole")]), b: role(OWN_ACCOUNT, [], { when: MFA }) }, ["warning Group a can assume role b"]],
+  [NEVER_READS, { a: app(allow("sts:AssumeRole", roleArn("b"))), b: role(WRITTEN, [allow("s3:*")]) }, ["warning Role a can call s3:GetObject, as role b, assuming that the accounts"]],
+  [NEVER_READS, { a: app(allow("sts:AssumeRole")), b: role(WRITTEN, [allow("s3:*")]) }, []],
+  ["never: { who: [a], actions: [sqs:SendMessage], resources: ['arn:aws:sqs:eu-west-1:111122223333:pay'] }", { a: app(allow("sqs:*", { "Fn::Sub": "arn:aws:sqs:${AWS::Region}:${AWS::AccountId}:*" })) }, ["warning Role a can call sqs:SendMessage"]],
+  ["never: { who: [role/buidl], actions: [s3:GetObject] }", { build: app() }, ["warning No role, user or group matches role/buidl"]],
+  ["never: { who: [elsewhere], actions: [s3:GetObject] }", { build: app() }, []],
+  ["onlyAssumedBy: { roles: [prdo], accounts: [self] }", { prod: app() }, ["warning No role, user or group matches prdo"]],
+  ["must: { who: [a], assume: [absent] }", { a: app() }, ["warning No role, user or group matches absent"]],
+  ["must: { who: [a], actions: [s3:PutObject] }", { a: app(allow("s3:Put*", "arn:aws:s3:::b/*")) }, []],
+  ["must: { who: [a], actions: [s3:PutObject] }", { a: app(allow("s3:Get*")) }, ["error Role a cannot call s3:PutObject"]],
+  ["onlyAssumedBy: { roles: [a], accounts: [self] }", { a: role(WRITTEN) }, ["warning Role a trusts 111122223333, assuming that this is not its own"]],
+  ["onlyAssumedBy: { roles: [a], accounts: [self] }", { a: role({ AWS: arn("role/b") }) }, []],
+])("%s", ([body, resources, expected]) => {
+  expect(said(body, resources)).toEqual(expected.map((words) => expect.stringContaining(words)));
+});
+
 describe("a bad rule file", () => {
   test.for([
+    [
+      rule("never: { who: [a], actions: [s4:GetObject] }"),
+      '4: there is no action s4:GetObject; did you mean "s3:GetObject"?',
+    ],
+    [rule("forbidStatement: { everyAction: ['s4:*'] }"), "4: s4:* matches no known action"],
+    [rule("forbidStatement: { in: [] }"), "4: forbidStatement.in: expected at least one item"],
     [
       rule("never:\n  who: [a]\n  action: [s3:GetObject]"),
       '6: unknown key "action" in never; did you mean "actions"?',
@@ -140,7 +179,11 @@ const levels = ({ findings }: { findings: { rule: string; level: string }[] }) =
 
 test("other tools' files are passed over, and odd encodings are read", () => {
   const saved = Buffer.from(`\uFEFF---\n${FORBID}---\n`.replaceAll("\n", "\r\n"), "utf16le");
-  const files = { ...FAULTY, "rules.d/falco.yaml": "- rule: x\n", "rules.d/team/a.YML": saved };
+  const files = {
+    ...FAULTY,
+    "rules.d/falco.yaml": "- rule: x\n  desc: 'not apiVersion: iam-lint/v1'\n",
+    "rules.d/team/a.YML": saved,
+  };
   expect(levels(lintFiles(files))).toEqual(["error ours"]);
 });
 

@@ -7,7 +7,7 @@ import { outline, text } from "../../value/text.ts";
 import type { Text } from "../../value/value.ts";
 import { judge, trustPolicies } from "../access.ts";
 import { entrances } from "../entrances.ts";
-import type { Identity, Named } from "../facts/iam.ts";
+import type { Identity } from "../facts/iam.ts";
 import type { Graph } from "../graph.ts";
 import { describeIdentity } from "../names.ts";
 import { isExact, patternsOf } from "../targets.ts";
@@ -16,7 +16,7 @@ import type { Actor, Attempt, Permit, Step } from "./actor.ts";
 import type { Compute } from "./methods.ts";
 import { together } from "./places.ts";
 import { reached } from "./targets.ts";
-import type { Search, Sort } from "./targets.ts";
+import type { Lead, Search, Sort } from "./targets.ts";
 import { witnesses } from "./witnesses.ts";
 
 const principalOf = ({ service }: Compute): string => `${service}.amazonaws.com`;
@@ -39,13 +39,7 @@ function trusts(role: Identity, method: Compute): boolean {
   return isLikely(judge(request, trustPolicies(role)).allowed, guard);
 }
 
-/** Something declared that runs as a role. Its `arn` is its own, not the role's. */
-interface Runner extends Named {
-  readonly label: string;
-  readonly target: Identity;
-}
-
-function runnersOf(graph: Graph, target: Identity, { resource }: Compute): Runner[] {
+function runnersOf(graph: Graph, target: Identity, { resource }: Compute): Lead[] {
   const [prefix, start] = resource.split(" ");
   const kind = new RegExp(`:${prefix}:[^:]*:[^:]*:${start}`);
   return (entrances(graph).get(target) ?? []).flatMap(({ verdict, fact: { caller, site } }) => {

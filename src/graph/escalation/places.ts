@@ -36,11 +36,12 @@ export function decidePresuming(truth: Truth, given: Truth, presume: () => Presu
   };
 }
 
+/** A resource's pattern asks the same thing as another question. */
+const areSame = (own: Text, other: Text | string): Truth => all([equals(own, other), matches(own, other)]);
+
 export function together(actor: Identity, other: Identity | undefined): Presumption[] {
   if (other === undefined) return [];
-  const accounts = [actor.site.account, other.site.account] as const;
-  // A resource's pattern asks the same thing as another question.
-  const holds = all([equals(...accounts), matches(...accounts)]);
+  const holds = areSame(actor.site.account, other.site.account);
   return [
     {
       id: `beside:${accountKey(other)}`,
@@ -53,7 +54,7 @@ export function together(actor: Identity, other: Identity | undefined): Presumpt
 export const inAccount = (account: string, identities: readonly Identity[]): Presumption => ({
   id: `home:${account}`,
   message: `it is deployed to account ${account}`,
-  holds: all(identities.map(({ site }) => equals(site.account, account))),
+  holds: all(identities.map(({ site }) => areSame(site.account, account))),
 });
 
 const SPELT = { account: /^\d{12}$/, region: /^[a-z]+(?:-[a-z]+)+-\d$/ };
@@ -77,7 +78,7 @@ export function placesSuggestedBy(
   const [account, region] = [soleField(patterns, "account"), soleField(patterns, "region")];
   const found = account === undefined ? [] : [inAccount(account, [actor, beside ?? actor])];
   if (region === undefined) return found;
-  const holds = equals(actor.site.region, region);
+  const holds = areSame(actor.site.region, region);
   return [...found, { id: `region:${region}`, message: `it is deployed to ${region}`, holds }];
 }
 

@@ -55,7 +55,7 @@ const everyone = query(
 function mayEdit(actor: Actor): ((other: Identity) => boolean) | undefined {
   const matchers = (actions: readonly string[]): ReturnType<NameIndex<Identity>["matcher"]>[] =>
     patternsOf(actions.flatMap((action) => statementsOf(actor, action))).map((each) =>
-      new NameIndex([]).matcher(each),
+      new NameIndex<Identity>([]).matcher(each),
     );
   const tests = { role: matchers(GIVE_POLICY.role), user: matchers(GIVE_POLICY.user), group: [] };
   const mayRewrite = mayHold(actor, REWRITE_POLICY);

@@ -23,6 +23,12 @@ export interface Sort {
   readonly has: (target: Identity) => boolean;
 }
 
+/** A target, or something declared that runs as it and has an ARN of its own. */
+export interface Lead extends Named {
+  readonly label: string;
+  readonly target: Identity;
+}
+
 export type Wanted = (target: Identity) => boolean;
 
 export class Targets {
@@ -30,7 +36,7 @@ export class Targets {
   readonly all: ReadonlySet<Identity>;
   readonly #graph: Graph;
   readonly #byPlace: ReadonlyMap<string, readonly Identity[]>;
-  readonly #indexes = new Map<string, NameIndex<Named & { target: Identity }>>();
+  readonly #indexes = new Map<string, NameIndex<Lead>>();
 
   constructor(graph: Graph, identities: readonly Identity[]) {
     this.#graph = graph;
@@ -40,22 +46,18 @@ export class Targets {
   }
 
   /** Indexes, once for each `key`, the things that lead to the targets in the actor's place. */
-  near<T extends Named & { target: Identity }>(
-    { identity }: Actor,
-    key: string,
-    thingsOf: (target: Identity) => T[],
-  ): NameIndex<T> {
+  near({ identity }: Actor, key: string, leadsOf: (target: Identity) => Lead[]): NameIndex<Lead> {
     const place = placeOf(this.#graph, identity);
     const index =
       this.#indexes.get(`${key} ${place}`) ??
-      new NameIndex((this.#byPlace.get(place) ?? []).flatMap(thingsOf));
+      new NameIndex((this.#byPlace.get(place) ?? []).flatMap(leadsOf));
     this.#indexes.set(`${key} ${place}`, index);
-    return index as NameIndex<T>;
+    return index;
   }
 
-  ofSort(actor: Actor, { key, type, has }: Sort): NameIndex<Named & { target: Identity }> {
+  ofSort(actor: Actor, { key, type, has }: Sort): NameIndex<Lead> {
     return this.near(actor, key, (target) =>
-      target.type === type && has(target) ? [{ ...target, target }] : [],
+      target.type === type && has(target) ? [{ ...target, target, label: target.site.address }] : [],
     );
   }
 

@@ -1,6 +1,6 @@
 import type { RuleData } from "../../config/rule-schema.ts";
 import type { Graph } from "../../graph/graph.ts";
-import { spanAt } from "../../value/access.ts";
+
 import type { Value } from "../../value/value.ts";
 import type { Report, Rule } from "../rule.ts";
 import { forbiddenAttachments } from "./attachments.ts";
@@ -8,12 +8,13 @@ import { unmet } from "./must.ts";
 import { violations } from "./never.ts";
 import { forbiddenStatements } from "./statements.ts";
 import { strangers } from "./trust.ts";
+import { unmatched } from "./unmatched.ts";
 
-function reportsOf(graph: Graph, data: RuleData, written: Value | undefined): Iterable<Report> {
+function reportsOf(graph: Graph, data: RuleData): Iterable<Report> {
   if (data.forbidStatement) return forbiddenStatements(graph, data.forbidStatement);
   if (data.forbidAttachment) return forbiddenAttachments(graph, data.forbidAttachment);
   if (data.never) return violations(graph, data.never);
-  if (data.must) return unmet(graph, data.must, spanAt(written, "must", "who"));
+  if (data.must) return unmet(graph, data.must);
   return data.onlyAssumedBy ? strangers(graph, data.onlyAssumedBy) : [];
 }
 
@@ -29,7 +30,8 @@ export function toRule(data: RuleData, written?: Value): Rule {
     concern: must === undefined ? "safety" : "validity",
     page: `${sections.filter((section) => section !== undefined).join("\n\n")}\n`,
     *check(graph) {
-      for (const report of reportsOf(graph, data, written)) {
+      if (written !== undefined) yield* unmatched(graph, data, written);
+      for (const report of reportsOf(graph, data)) {
         yield {
           ...report,
           help: help?.trim().replaceAll(/\s+/g, " ") ?? report.help,

@@ -5,14 +5,15 @@ import type { Identity } from "../../graph/facts/iam.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { describeIdentity } from "../../graph/names.ts";
 import { reachFrom } from "../../graph/reach.ts";
+import { patternsOf, statementsAllowing } from "../../graph/targets.ts";
 import { areAlternatives } from "../../source/site.ts";
 import { isLikely, isUnlikely } from "../../value/decide.ts";
-import type { Span } from "../../value/span.ts";
+
 import { show } from "../../value/text.ts";
 import { not } from "../../value/truth.ts";
-import { fileSite } from "../input/file-site.ts";
+
 import type { Report } from "../rule.ts";
-import { capitalised, globsOf, selected } from "./names.ts";
+import { capitalised, selected } from "./names.ts";
 import { actionsOf, fits, instanceOf, resourcesOf } from "./requests.ts";
 
 function refusal(identity: Identity, access: Access, words: string): Report {
@@ -37,18 +38,17 @@ function refusal(identity: Identity, access: Access, words: string): Report {
   };
 }
 
-/** `written` is where the rule names its identities. */
-export function* unmet(graph: Graph, data: CheckData<"must">, written: Span | undefined): Iterable<Report> {
-  const wanted = globsOf(data.who);
-  if (written !== undefined && !graph.facts("identity").some((identity) => wanted.mayName(identity))) {
-    yield {
-      sites: [fileSite("rule", written)],
-      message: `No role, user or group matches ${data.who.join(" or ")}`,
-      help: "correct the name, or remove the rule",
-      at: { span: written, message: "so the rule checks nothing" },
-      level: "warning",
-    };
-  }
+/** Where the rule gives no resources, any one on which the identity has the action will do. */
+function isGrantedSomewhere(graph: Graph, identity: Identity, action: string): boolean {
+  const { site } = identity;
+  return patternsOf(statementsAllowing(graph, identity, action)).some(
+    (pattern) =>
+      pattern !== undefined &&
+      !isUnlikely(authorize(graph, identity, action, instanceOf(pattern, site)).allowed, site.guard),
+  );
+}
+
+export function* unmet(graph: Graph, data: CheckData<"must">): Iterable<Report> {
   const roles = selected(graph, { who: data.assume ?? [] }).filter(({ type }) => type === "role");
   const [actions, resources] = [actionsOf(data.actions), resourcesOf(data.resources)];
   // An action is asked of the resources that it works on, or of all if it works on none.
@@ -61,7 +61,8 @@ export function* unmet(graph: Graph, data: CheckData<"must">, written: Span | un
     for (const { action, resource } of requests) {
       const access = authorize(graph, identity, action, instanceOf(resource, site));
       if (!isUnlikely(access.allowed, site.guard)) continue;
-      yield refusal(identity, access, `call ${action} on ${show(resource)}`);
+      if (data.resources === undefined && isGrantedSomewhere(graph, identity, action)) continue;
+      yield refusal(identity, access, `call ${action}${data.resources ? ` on ${show(resource)}` : ""}`);
       break;
     }
     const reached = roles.length > 0 ? reachFrom(graph, identity, "possible") : undefined;

@@ -1,18 +1,19 @@
 import type { CheckData } from "../../config/rule-schema.ts";
 import { authorize, policiesOn } from "../../graph/access.ts";
+import { first } from "../../graph/escalation/actor.ts";
+import { placesSuggestedBy } from "../../graph/escalation/places.ts";
 import type { Identity } from "../../graph/facts/iam.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { describeIdentity } from "../../graph/names.ts";
-import { allowedAt, reachTo } from "../../graph/reach.ts";
+import { allowedAt, hopBetween, reachTo } from "../../graph/reach.ts";
 import type { Hop } from "../../graph/reach.ts";
 import { patternsOf, statementsAllowing } from "../../graph/targets.ts";
-import { parseArn } from "../../iam/arn.ts";
-import { equals } from "../../value/compare.ts";
+
 import { decide } from "../../value/decide.ts";
 import type { Decision } from "../../value/decide.ts";
 import type { Span } from "../../value/span.ts";
 import { show } from "../../value/text.ts";
-import { all, and, mergeAssumptions } from "../../value/truth.ts";
+import { all, mergeAssumptions } from "../../value/truth.ts";
 import type { Assumption } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
 import type { Label, Report } from "../rule.ts";
@@ -20,12 +21,29 @@ import { capitalised, selected } from "./names.ts";
 import { actionsOf, commonTo, fits, instanceOf, resourcesOf } from "./requests.ts";
 
 const CONDITIONS_MET: Assumption = { id: "conditions met", message: "the request meets the conditions" };
+const ACCOUNTS_AS_WRITTEN: Assumption = {
+  id: "accounts",
+  message: "the accounts are those that the policies name",
+};
 
 /** What it rests on that this can be done. A condition on the request, such as MFA, is no "never". */
-function basisOf({ answer, assumes, needs }: Decision): readonly Assumption[] | undefined {
+function basisOf({
+  answer,
+  assumes,
+  needs,
+  isNamed,
+}: Decision & { isNamed?: boolean }): readonly Assumption[] | undefined {
   if (answer !== "unknown") return answer === "yes" ? assumes : undefined;
-  const isUpToCaller = needs.length > 0 && needs.every((need) => need.startsWith("the request's"));
-  return isUpToCaller ? [...assumes, CONDITIONS_MET] : undefined;
+  const presumed = needs.map((need) =>
+    need.startsWith("the request's")
+      ? CONDITIONS_MET
+      : isNamed === true && need === "account"
+        ? ACCOUNTS_AS_WRITTEN
+        : undefined,
+  );
+  return needs.length > 0 && presumed.every((each) => each !== undefined)
+    ? [...assumes, ...new Set(presumed)]
+    : undefined;
 }
 
 /** Something forbidden that an identity can do by itself. */
@@ -40,10 +58,14 @@ function tryDeed(graph: Graph, identity: Identity, action: string, pattern: Text
   const resource = instanceOf(pattern, site);
   const access = authorize(graph, identity, action, resource);
   let assumes = basisOf(decide(access.allowed, site.guard));
-  const account = parseArn(resource)?.account.literal ?? "";
-  if (assumes === undefined && site.account.literal === undefined && /^\d{12}$/.test(account)) {
-    const home = { id: `home:${account}`, message: `it is deployed to account ${account}` };
-    assumes = basisOf(decide(access.allowed, and(site.guard, equals(site.account, account))))?.concat(home);
+  if (assumes === undefined) {
+    const places = placesSuggestedBy([resource], identity, undefined).filter(
+      ({ holds }) => typeof holds !== "boolean",
+    );
+    const given = all([site.guard, ...places.map(({ holds }) => holds)]);
+    assumes = basisOf(decide(access.allowed, given))?.concat(
+      places.map(({ id, message }) => ({ id, message })),
+    );
   }
   const span =
     assumes &&
@@ -116,6 +138,20 @@ function reportOf(graph: Graph, identity: Identity, chain: readonly Hop[], deed?
   ];
 }
 
+/** A group assumes nothing itself, but its grants let its members. */
+function chainOf(
+  graph: Graph,
+  from: Identity,
+  chains: ReadonlyMap<Identity, readonly Hop[]>,
+): readonly Hop[] | undefined {
+  if (from.type !== "group" || chains.has(from)) return chains.get(from);
+  if (statementsAllowing(graph, from, "sts:AssumeRole").length === 0) return undefined;
+  return first(chains, ([role, rest]) => {
+    const hop = role.type === "role" ? hopBetween(graph, from, role) : undefined;
+    return hop && basisOf(hop) && [hop, ...rest];
+  });
+}
+
 export function* violations(graph: Graph, data: CheckData<"never">): Iterable<Report> {
   const subjects = selected(graph, data);
   if (subjects.length === 0) return;
@@ -129,7 +165,7 @@ export function* violations(graph: Graph, data: CheckData<"never">): Iterable<Re
   const toDeeds = reachTo(graph, deeds.keys(), "possible");
   const toRoles = reachTo(graph, selected(graph, { who: data.assume ?? [] }), "possible");
   for (const identity of subjects) {
-    const [acting, assuming] = [toDeeds.get(identity), toRoles.get(identity)];
+    const [acting, assuming] = [toDeeds, toRoles].map((chains) => chainOf(graph, identity, chains));
     if (acting) yield* reportOf(graph, identity, acting, deeds.get(acting.at(-1)?.to ?? identity));
     if (assuming?.[0]) yield* reportOf(graph, identity, assuming);
   }

@@ -10,11 +10,13 @@ import { parseOperator } from "../../iam/operators.ts";
 import type { Condition } from "../../iam/policy.ts";
 import { hasType } from "../../iam/principals.ts";
 import { equals } from "../../value/compare.ts";
-import { isUnlikely } from "../../value/decide.ts";
+import { isLikely, isUnlikely } from "../../value/decide.ts";
 import { show } from "../../value/text.ts";
 import type { Text } from "../../value/value.ts";
 import type { Report } from "../rule.ts";
 import { capitalised, globsOf, selected } from "./names.ts";
+
+const NOT_OWN = { id: "not self", message: "this is not its own account" };
 
 export function* strangers(graph: Graph, data: CheckData<"onlyAssumedBy">): Iterable<Report> {
   const principals = globsOf(data.principals ?? []);
@@ -23,8 +25,10 @@ export function* strangers(graph: Graph, data: CheckData<"onlyAssumedBy">): Iter
   const mayBeListed = (id: Text, { site }: Identity): boolean => {
     const account = wholeAccount(id) ?? parseIamArn(id)?.account;
     if (account === undefined) return id.literal === undefined;
-    const isInAccount = (data.accounts ?? []).some(
-      (listed) => !isUnlikely(equals(account, listed === "self" ? site.account : listed)),
+    const isInAccount = (data.accounts ?? []).some((listed) =>
+      listed === "self" && account.literal !== undefined
+        ? isLikely(equals(account, site.account))
+        : !isUnlikely(equals(account, listed === "self" ? site.account : listed)),
     );
     return (
       isInAccount ||
@@ -48,6 +52,16 @@ export function* strangers(graph: Graph, data: CheckData<"onlyAssumedBy">): Iter
         ? mayBeListed(id, role) || statement.conditions.some(({ value }) => confines(value, role))
         : principals.mayHave(id) || (issuer !== undefined && principals.mayHave(issuer));
       if (isListed) continue;
+      // With `self` and an unknown account, a written one is only probably a stranger's.
+      const accounts = [
+        id,
+        ...statement.conditions.flatMap(({ value }) => value.values.map((each) => each.value)),
+      ];
+      const mayBeOwn =
+        isAws &&
+        data.accounts?.includes("self") === true &&
+        role.site.account.literal === undefined &&
+        accounts.some((each) => (wholeAccount(each) ?? parseIamArn(each)?.account)?.literal !== undefined);
       const whom = id.literal === "*" ? "anyone" : show(id);
       yield {
         sites: [role.site],
@@ -57,6 +71,7 @@ export function* strangers(graph: Graph, data: CheckData<"onlyAssumedBy">): Iter
         related: [{ span: role.nameSpan, message: "the role" }],
         guard,
         evidence: [id],
+        assumes: mayBeOwn ? [NOT_OWN] : undefined,
         detail: whom,
       };
     }
