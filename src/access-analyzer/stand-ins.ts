@@ -1,9 +1,11 @@
 // Valid text for what the files do not give, and for what must not leave the machine.
-import { ACCOUNT_SHAPE } from "../iam/arn.ts";
+import { ACCOUNT_SHAPE, REGION_SHAPE } from "../iam/arn.ts";
 import { parseOperator } from "../iam/operators.ts";
 import type { OperandType } from "../iam/operators.ts";
 import { isHole } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
+
+const REGION = "us-east-1";
 
 const OPERANDS: Partial<Record<OperandType, string>> = {
   Bool: "true",
@@ -77,10 +79,11 @@ export class StandIns {
       }
       const { name, account } = this.#for(isHole(piece) ? piece.label : piece.text);
       const field = text.startsWith("arn:") ? text.split(":").length - 1 : 0;
-      const inArn = [undefined, "aws", "s3", "us-east-1", account][field];
-      const isAccount = isHole(piece) && piece.shape === ACCOUNT_SHAPE;
+      const inArn = [undefined, "aws", "s3", REGION, account][field];
+      const shape = isHole(piece) ? piece.shape : undefined;
+      const shaped = shape === ACCOUNT_SHAPE ? account : shape === REGION_SHAPE ? REGION : undefined;
       const start = text.length;
-      text += isAccount ? account : (inArn ?? (text === "" ? wholeValue(keys, name, account) : name));
+      text += shaped ?? inArn ?? (text === "" ? wholeValue(keys, name, account) : name);
       ranges.push([start, text.length]);
     }
     return { text, ranges };

@@ -78,7 +78,9 @@ export function subjectsOf(run: Run, secrets: RegExp | undefined): Subject[] {
   return policies(run.graph).flatMap((inUse) => {
     const { site, policy, name } = inUse.fact;
     const policyType = policyTypeOf(inUse);
-    const isWanted = isShown(run, { at: site.span, related: [], sites: [site] }) && !isUnlikely(site.guard);
+    const isOff = run.configOf(site.span.file.path)?.data.rules?.["access-analyzer"] === "off";
+    const isWanted =
+      !isOff && isShown(run, { at: site.span, related: [], sites: [site] }) && !isUnlikely(site.guard);
     const document =
       policyType && isWanted ? documentOf(policy, site.guard, new StandIns(secrets)) : undefined;
     if (policyType === undefined || document === undefined) return [];

@@ -1,4 +1,5 @@
 import type { Charged } from "../access-analyzer/index.ts";
+import { misspelt } from "../config/rule-files.ts";
 import { UsageError } from "../source/errors.ts";
 import type { Arguments, Options } from "./arguments.ts";
 
@@ -29,6 +30,8 @@ export function analyzerOptions(args: Arguments): Charged | undefined {
   const odd = actions.find((action) => !/^[\w-]+:\w+$/.test(action));
   if (odd !== undefined)
     throw new UsageError(`--check-access-not-granted takes actions such as s3:DeleteBucket, not "${odd}"`);
+  const mistake = actions.map(misspelt).find(Boolean);
+  if (mistake !== undefined) throw new UsageError(`--check-access-not-granted: ${mistake}`);
   return {
     noNewAccess: args.has("check-no-new-access"),
     notGranted: [...new Set(actions)],

@@ -47,7 +47,7 @@ const saysOurs = (document: Value): boolean =>
   );
 
 /** A mistyped action would make a rule that never reports. The catalogue lags AWS, so only a near miss counts. */
-function misspelt(pattern: string): string | undefined {
+export function misspelt(pattern: string): string | undefined {
   if (pattern === "*" || actionsMatching(pattern).length > 0) return undefined;
   if (/[*?]/.test(pattern)) return `${pattern} matches no known action`;
   const [service = ""] = pattern.split(":");

@@ -19,7 +19,7 @@ export const DNS_NAME_SHAPE: Shape = { alphabet: /[a-z\d.-]/, min: 1 };
 /** A cluster's OIDC issuer. It has no colon, so `‹issuer›:sub` is never another issuer's `:aud`. */
 export const CLUSTER_ISSUER_SHAPE: Shape = { alphabet: /[\w./-]/, min: 1 };
 const GENERATED_SHAPE: Shape = { ...NAME_SHAPE, generated: true };
-const REGION_SHAPE: Shape = { alphabet: /[a-z\d-]/, min: 9, max: 20 };
+export const REGION_SHAPE: Shape = { alphabet: /[a-z\d-]/, min: 9, max: 20 };
 const PATH_SHAPE: Shape = { alphabet: /[\w+=,.@/-]/ };
 
 /** Everything in one `scope` is in one account. */

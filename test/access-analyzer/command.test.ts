@@ -156,3 +156,38 @@ test.for([
     expect((await run(folder, [option])).stderr).toContain("needs --access-analyzer");
   },
 );
+
+test("no config switches it on, and one that turns the rule off spares the calls", async () => {
+  const { seen, run } = await analyzer();
+  const configured = (config: string, ...args: string[]) =>
+    run(folderWith({ "main.tf": MAIN, ".iam-lint.yaml": config }), args);
+  expect((await configured("accessAnalyzer: true")).stderr).toContain("unknown key");
+  expect((await configured("rules: { access-analyzer: error }")).status).toBe(0);
+  expect(
+    (await configured("rules: { access-analyzer: off }", ...ASK, "--check-access-not-granted=s3:GetObject"))
+      .status,
+  ).toBe(0);
+  expect(seen.connections).toBe(0);
+});
+
+test("a misspelt action is refused before it is paid for", async () => {
+  const { seen, run } = await analyzer();
+  const { status, stderr } = await run(folderWith({ "main.tf": MAIN }), [
+    ...ASK,
+    "--check-access-not-granted=s3:GetObjct",
+  ]);
+  expect([status, seen.connections, stderr]).toEqual([
+    2,
+    0,
+    expect.stringContaining('did you mean "s3:GetObject"'),
+  ]);
+});
+
+test("an unknown region becomes a region outside an ARN too", async () => {
+  const { seen, run } = await analyzer();
+  await run(
+    folderWith(stack({ a: role({ Service: { "Fn::Sub": "logs.${AWS::Region}.amazonaws.com" } }) })),
+    ASK,
+  );
+  expect(seen.calls[0]?.body.policyDocument).toContain("logs.us-east-1.amazonaws.com");
+});

@@ -58,5 +58,5 @@ export async function analyzer(answer: (call: Call, count: number) => Record<str
         (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }),
       );
     });
-  return { seen, run };
+  return { seen, run, settings };
 }
