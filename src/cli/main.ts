@@ -6,7 +6,7 @@ import { EXIT } from "./command.ts";
 import { commands } from "./commands.ts";
 import { help, overview } from "./help.ts";
 import { lintCommand } from "./lint.ts";
-import { complain, print } from "./terminal.ts";
+import { complain, isTerminal, print } from "./terminal.ts";
 
 const COMMON_OPTIONS: Options = {
   help: { short: "h", help: "Print this help" },
@@ -34,6 +34,8 @@ async function main(): Promise<void> {
     complain(error instanceof UsageError ? error.message : `internal failure: ${causeOf(error)}`);
     process.exitCode = EXIT.trouble;
   }
+  // All else has been written by now, and an orderly end would wait for the optimiser and take the heap apart.
+  if (!isTerminal("stdout") && !isTerminal("stderr")) process.exit();
 }
 
 void main();

@@ -1,4 +1,4 @@
-import { fstatSync, lstatSync, mkdirSync, writeFileSync, writeSync } from "node:fs";
+import { fstatSync, lstatSync, mkdirSync, statSync, writeFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { plural, printable } from "../report/escape.ts";
 import { colourful, PLAIN } from "../report/style.ts";
@@ -21,9 +21,10 @@ const DESCRIPTORS = { stdout: 1, stderr: 2 };
 
 /** Node's streams take milliseconds to set up, so only a terminal gets one. */
 export function isTerminal(stream: "stdout" | "stderr"): boolean {
-  return (
-    fstatSync(DESCRIPTORS[stream]).isCharacterDevice() && process[stream].isTTY && process.env.TERM !== "dumb"
-  );
+  const stats = fstatSync(DESCRIPTORS[stream]);
+  const mayBe =
+    stats.isCharacterDevice() && stats.rdev !== statSync("/dev/null", { throwIfNoEntry: false })?.rdev;
+  return mayBe && process[stream].isTTY && process.env.TERM !== "dumb";
 }
 
 function write(stream: "stdout" | "stderr", text: string): void {

@@ -8,11 +8,11 @@ const SMALL_RUN = { files: 8, characters: 200_000 };
  * they give back. Only versions that are known to have these flags get them, since V8 complains of others.
  */
 const FLAGS: Readonly<Record<string, string>> = {
-  "11": "--interrupt-budget=800000",
-  "12": "--invocation-count-for-turbofan=20000",
-  "13": "--invocation-count-for-turbofan=20000",
+  "11": "--interrupt-budget=200000",
+  "12": "--invocation-count-for-turbofan=8000",
+  "13": "--invocation-count-for-turbofan=8000",
 };
-const COMMON_FLAGS = "--semi-space-growth-factor=16 --heap-growing-percent=200 ";
+const COMMON_FLAGS = "--no-turbo-inlining --semi-space-growth-factor=16 --heap-growing-percent=200 ";
 
 let isTuned = false;
 

@@ -108,6 +108,7 @@ class ListedAction implements Action {
   readonly service: string;
   readonly #file: ServiceFile;
   readonly #row: ActionRow;
+  #accessLevels: readonly AccessLevel[] | undefined;
   #resourceTypes: readonly ResourceType[] | undefined;
 
   constructor(service: string, name: string, file: ServiceFile, row: ActionRow) {
@@ -117,8 +118,10 @@ class ListedAction implements Action {
     this.#row = row;
   }
 
-  get accessLevels(): AccessLevel[] {
-    return this.#row[0].split("").map((code) => ACCESS_LEVELS[code as keyof typeof ACCESS_LEVELS]);
+  get accessLevels(): readonly AccessLevel[] {
+    return (this.#accessLevels ??= this.#row[0]
+      .split("")
+      .map((code) => ACCESS_LEVELS[code as keyof typeof ACCESS_LEVELS]));
   }
 
   get resourceTypes(): readonly ResourceType[] {

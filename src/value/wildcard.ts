@@ -172,6 +172,17 @@ export function relate(first: readonly Piece[], second: readonly Piece[], mode: 
   return hasHoles ? undefined : true;
 }
 
+/** For a subject that is known to start with the first part and end with the last. */
+function holdsInOrder(parts: readonly string[], subject: string): boolean {
+  let at = 0;
+  for (const part of parts.slice(0, -1)) {
+    const found = subject.indexOf(part, at);
+    if (found < 0) return false;
+    at = found + part.length;
+  }
+  return at <= subject.length - (parts.at(-1)?.length ?? 0);
+}
+
 /** Matches plain strings: `*` is any run of characters, and `?` any one. */
 export function matchesWildcard(pattern: string, subject: string): boolean {
   if (!pattern.includes("*") && !pattern.includes("?")) return pattern === subject;
@@ -180,5 +191,6 @@ export function matchesWildcard(pattern: string, subject: string): boolean {
   if (head === pattern.length - 1 && pattern.endsWith("*")) return true;
   const tail = Math.max(pattern.lastIndexOf("*"), pattern.lastIndexOf("?")) + 1;
   if (!subject.endsWith(pattern.slice(tail))) return false;
+  if (!pattern.includes("?")) return holdsInOrder(pattern.split("*"), subject);
   return alwaysMatches(tokenize([{ text: pattern }], true), tokenize([{ text: subject }], false));
 }

@@ -171,7 +171,11 @@ Outputs:
 
 /** Text by path. Terraform is one large deployment, and the other two are many small ones. */
 export function generatedRepository(roles) {
-  const files = { "terraform/cluster.tf": CLUSTER, "stacks/boundary.yaml": BOUNDARY };
+  const files = {
+    ".iam-lint.yaml": `accounts: [{ id: "${ACCOUNT}" }]\n`,
+    "terraform/cluster.tf": CLUSTER,
+    "stacks/boundary.yaml": BOUNDARY,
+  };
   for (let index = 0; index < roles / ROLES_IN_A_SERVICE; index++) {
     const team = `team${Math.floor(index / SERVICES_IN_A_TEAM)}`;
     const service = { index, name: `${team}-app${index}` };

@@ -33,13 +33,11 @@ export const CLOSE_BRACE = 125;
 export const TILDE = 126;
 export const END = -1;
 
+const ASCII_NAME = /[A-Za-z_][\w-]*/y;
 const UNICODE_NAME = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 const PLACEHOLDER = /<[A-Za-z_][\w.-]{0,200}>/y;
 
 export const isDigit = (code: number): boolean => code >= 48 && code <= 57;
-
-const isAsciiNameStart = (code: number): boolean =>
-  (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 95;
 
 export class HclSyntaxError extends Error {
   readonly problem: SyntaxProblem;
@@ -121,13 +119,9 @@ export class Scanner {
   /** Reads the identifier at the cursor; empty when there is none. */
   name(): string {
     const start = this.position;
-    let position = start;
-    let code = this.at(position);
-    if (isAsciiNameStart(code)) {
-      do code = this.at(++position);
-      while (isAsciiNameStart(code) || isDigit(code) || code === MINUS);
-    }
-    if (code > 127) return this.match(UNICODE_NAME) ?? "";
+    ASCII_NAME.lastIndex = start;
+    const position = ASCII_NAME.test(this.source) ? ASCII_NAME.lastIndex : start;
+    if (this.at(position) > 127) return this.match(UNICODE_NAME) ?? "";
     this.position = position;
     return this.source.slice(start, position);
   }

@@ -14,6 +14,7 @@ const ESCAPES = new Map([
   ['"', '"'],
   ["\\", "\\"],
 ]);
+const ORDINARY = /[^"$%\\\r\n]+/y;
 const UNICODE_ESCAPE = /\\(?:u[\dA-Fa-f]{4}|U[\dA-Fa-f]{8})/y;
 
 /** Reads literal text up to an interpolation, a directive, the closing quote or the start of the next line. */
@@ -24,6 +25,8 @@ export function readText(scanner: Scanner, quoted: boolean): TextToken {
   let from = start;
   let position = start;
   for (;;) {
+    ORDINARY.lastIndex = position;
+    if (ORDINARY.test(source)) position = ORDINARY.lastIndex;
     const code = scanner.at(position);
     if (code === END || (quoted && (code === QUOTE || code === LF))) break;
     if (code === LF) {
