@@ -7,7 +7,7 @@ import type { Reader, Surroundings } from "../platforms/platform.ts";
 import { TAKES_SHORTCUTS } from "../source/shortcuts.ts";
 import type { Deployment } from "../source/site.ts";
 import type { Workspace } from "../source/workspace.ts";
-import { append, groupBy } from "../value/group.ts";
+import { groupBy } from "../value/group.ts";
 import { LimitError } from "../value/limits.ts";
 
 export interface Loaded {
@@ -36,16 +36,20 @@ const messageOf = (error: unknown): string => (error instanceof Error ? error.me
 
 /** Files to resources, resources to facts, facts to one graph. */
 export function load(workspace: Workspace): Loaded {
-  const readers = new Map<string, Reader[]>();
-  for (const [type, reader] of platforms.flatMap((platform) => Object.entries(platform))) {
-    append(readers, type, reader);
-  }
+  const known = new Map<string, readonly Reader[]>();
+  const readersOf = (type: string): readonly Reader[] => {
+    const readers =
+      known.get(type) ??
+      platforms.flatMap((platform) => (Object.hasOwn(platform, type) && platform[type]) || []);
+    known.set(type, readers);
+    return readers;
+  };
 
   const failures: string[] = [];
   const resources: Resource[] = [];
   for (const [language, parse] of Object.entries(parsers)) {
     try {
-      for (const resource of parse(workspace, (type) => readers.has(type) || !TAKES_SHORTCUTS))
+      for (const resource of parse(workspace, (type) => readersOf(type).length > 0 || !TAKES_SHORTCUTS))
         resources.push(resource);
     } catch (error) {
       failures.push(`reading ${language} failed: ${messageOf(error)}`);
@@ -55,7 +59,7 @@ export function load(workspace: Workspace): Loaded {
   const around = surroundings(workspace, resources);
   const facts: Fact[] = [];
   for (const resource of resources) {
-    for (const read of readers.get(resource.type) ?? []) {
+    for (const read of readersOf(resource.type)) {
       try {
         for (const fact of read(resource, around)) facts.push(fact);
       } catch (error) {

@@ -32,8 +32,10 @@ async function linter(takesShortcuts) {
 const linters = [await linter(true), await linter(false)];
 
 function lacking(findings, others) {
-  const known = new Set(others.map((finding) => JSON.stringify(finding)));
-  return findings.filter((finding) => !known.has(JSON.stringify(finding)));
+  // A fingerprint counts the like findings before it.
+  const keyOf = (finding) => JSON.stringify({ ...finding, fingerprint: undefined });
+  const known = new Set(others.map(keyOf));
+  return findings.filter((finding) => !known.has(keyOf(finding)));
 }
 
 function compare(folder) {

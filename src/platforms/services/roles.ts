@@ -4,6 +4,7 @@ import type { Resource } from "../../parsers/resource.ts";
 import { nameOf } from "../../source/site.ts";
 import { optionsOf, toTruth } from "../../value/choice.ts";
 import { isPossible } from "../../value/decide.ts";
+import { append } from "../../value/group.ts";
 import { contains } from "../../value/span.ts";
 import { outline } from "../../value/text.ts";
 import { and, some } from "../../value/truth.ts";
@@ -12,7 +13,7 @@ import { propertiesAt } from "./property.ts";
 import type { Property } from "./property.ts";
 import { ROLE_TABLE } from "./role-table.ts";
 import type { Peculiarities } from "./role-table.ts";
-import { readSpelling, upboundSpellings } from "./spelling.ts";
+import { readSpelling, typeIn, upboundSpellings, upboundTypes } from "./spelling.ts";
 import type { Spelling } from "./spelling.ts";
 
 /** The properties by which one resource type hands a role to one service. */
@@ -21,21 +22,46 @@ export interface RoleSlot extends Spelling, Peculiarities {
   readonly principals: readonly [string, ...string[]];
 }
 
-export const roleSlots: readonly RoleSlot[] = ROLE_TABLE.flatMap(
-  ([thing, services, cloudFormation, terraform, crossplane = "", peculiarities]) => {
-    const [first = "", ...others] = services.split(" ").map((service) => `${service}.amazonaws.com`);
-    return [
-      ...readSpelling(cloudFormation),
-      ...readSpelling(terraform).flatMap((spelling) => [spelling, ...upboundSpellings(crossplane, spelling)]),
-    ].map(({ type, paths }): RoleSlot => ({
-      type,
-      paths,
-      thing,
-      principals: [first, ...others],
-      ...peculiarities,
-    }));
-  },
-);
+type Row = (typeof ROLE_TABLE)[number];
+
+function slotsIn([
+  thing,
+  services,
+  cloudFormation,
+  terraform,
+  crossplane = "",
+  peculiarities,
+]: Row): RoleSlot[] {
+  const [first = "", ...others] = services.split(" ").map((service) => `${service}.amazonaws.com`);
+  return [
+    ...readSpelling(cloudFormation),
+    ...readSpelling(terraform).flatMap((spelling) => [spelling, ...upboundSpellings(crossplane, spelling)]),
+  ].map(({ type, paths }): RoleSlot => ({
+    type,
+    paths,
+    thing,
+    principals: [first, ...others],
+    ...peculiarities,
+  }));
+}
+
+/** A run meets few of the types, so only the types of each row are read at the start. */
+const rowsByType = new Map<string, Row[]>();
+for (const row of ROLE_TABLE) {
+  for (const type of [typeIn(row[2]), typeIn(row[3]), ...upboundTypes(row[4] ?? "")])
+    if (type !== "") append(rowsByType, type, row);
+}
+const slotsByType = new Map<string, readonly RoleSlot[]>();
+
+export const typesWithRoles = (): string[] => [...rowsByType.keys()];
+
+export function roleSlotsOf(type: string): readonly RoleSlot[] {
+  const slots =
+    slotsByType.get(type) ??
+    (rowsByType.get(type) ?? []).flatMap(slotsIn).filter((slot) => slot.type === type);
+  slotsByType.set(type, slots);
+  return slots;
+}
 
 /** Not so for an empty string, API Gateway's `user/*`, or a service-linked role, whose trust policy is AWS's own. */
 function mayBeRole(value: Single): boolean {

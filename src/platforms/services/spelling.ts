@@ -14,12 +14,19 @@ export function readSpelling(cell: string): Spelling[] {
 const camelCase = (key: string): string =>
   key.replaceAll(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 
-/** Upbound's providers are generated from Terraform's. Each `group/Kind` is served cluster-wide and namespaced. */
-export function upboundSpellings(groupAndKind: string, terraform: Spelling): Spelling[] {
+/** The type alone of such a cell. */
+export function typeIn(cell: string): string {
+  return cell.includes(" ") ? cell.slice(0, cell.indexOf(" ")) : cell;
+}
+
+/** Each `group/Kind` is served cluster-wide and namespaced. */
+export function upboundTypes(groupAndKind: string): string[] {
   if (groupAndKind === "") return [];
+  return [groupAndKind.replace("/", ".aws.upbound.io/"), groupAndKind.replace("/", ".aws.m.upbound.io/")];
+}
+
+/** Upbound's providers are generated from Terraform's. */
+export function upboundSpellings(groupAndKind: string, terraform: Spelling): Spelling[] {
   const paths = terraform.paths.map((path) => ["spec", "forProvider", ...path.map(camelCase)]);
-  return ["aws", "aws.m"].map((scope) => ({
-    type: groupAndKind.replace("/", `.${scope}.upbound.io/`),
-    paths,
-  }));
+  return upboundTypes(groupAndKind).map((type) => ({ type, paths }));
 }

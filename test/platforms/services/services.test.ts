@@ -1,10 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { servicePrincipals } from "../../../src/iam/service-principals.ts";
 import { policySlots } from "../../../src/platforms/services/policies.ts";
-import { roleSlots } from "../../../src/platforms/services/roles.ts";
+import { roleSlotsOf, typesWithRoles } from "../../../src/platforms/services/roles.ts";
 import { show } from "../../../src/value/text.ts";
 import { rawState } from "../../parsers/terraform-json/plans.ts";
 import { lintFiles, loadFiles } from "../../support/index.ts";
+
+const roleSlots = typesWithRoles().flatMap((type) => roleSlotsOf(type));
 
 const ARN = "arn:aws:iam::111122223333:role/app";
 const stack = (Resources: object) => ({ "stack.json": JSON.stringify({ Resources }) });
