@@ -1,4 +1,5 @@
 import { groupBy } from "../value/group.ts";
+import { perObject } from "../value/memo.ts";
 import type { Fact, FactOf } from "./facts.ts";
 
 /** The facts of one run. What follows from them is computed on demand, by the queries beside this file. */
@@ -17,10 +18,5 @@ export class Graph {
 
 /** Makes a query that is computed once for each graph. */
 export function query<T extends object>(compute: (graph: Graph) => T): (graph: Graph) => T {
-  const results = new WeakMap<Graph, T>();
-  return (graph) => {
-    const result = results.get(graph) ?? compute(graph);
-    results.set(graph, result);
-    return result;
-  };
+  return perObject(compute);
 }

@@ -19,8 +19,6 @@ export interface Inputs {
   readonly areAll: boolean;
 }
 
-export const NO_INPUTS: Inputs = { value: () => undefined, areAll: false };
-
 function isSecret(definition: Value): boolean {
   return asText(written(definition, "NoEcho"))?.literal?.toLowerCase() === "true";
 }

@@ -2,11 +2,11 @@ import { posix } from "node:path";
 import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { get, record } from "../../value/access.ts";
+import { once } from "../../value/memo.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
 import { list } from "../../value/value.ts";
 import type { Value } from "../../value/value.ts";
 import { documentSpans, readDocument } from "./documents.ts";
-import { once } from "./edit.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** A chart that Kustomize inflates. It has `chart`, `releaseName` and `layers`: its values, lowest first. */

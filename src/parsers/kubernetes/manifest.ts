@@ -1,12 +1,13 @@
 import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { asText, elements, get, stringAt } from "../../value/access.ts";
+import { withAt } from "../../value/edit.ts";
+import { once } from "../../value/memo.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
 import { text } from "../../value/text.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Wanted } from "../resource.ts";
 import { documentSpans, readDocument, textAt } from "./documents.ts";
-import { once, withAt } from "./edit.ts";
 
 export interface ObjectName {
   readonly name: Text | undefined;

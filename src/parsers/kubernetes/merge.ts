@@ -1,8 +1,8 @@
 import { entryOf, memberHole, stringAt } from "../../value/access.ts";
 import { lift } from "../../value/choice.ts";
+import { opened } from "../../value/edit.ts";
 import { identityOf, lazyEntry, NULL, unknown } from "../../value/value.ts";
 import type { Dict, Entry, List, Value } from "../../value/value.ts";
-import { opened } from "./edit.ts";
 
 /** By the name of a list, the member that identifies its items. Other lists are replaced whole. */
 export type MergeKeys = ReadonlyMap<string, string>;

@@ -3,13 +3,13 @@ import { DNS_NAME_SHAPE, unknownAccount, unknownRegion } from "../../iam/arn.ts"
 import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Deployment } from "../../source/site.ts";
 import type { Workspace } from "../../source/workspace.ts";
+import { once } from "../../value/memo.ts";
 import type { Span } from "../../value/span.ts";
 import { fromPieces, show } from "../../value/text.ts";
 import { hole } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
 import type { Resource } from "../resource.ts";
 import { textAt } from "./documents.ts";
-import { once } from "./edit.ts";
 import { HELM_VALUES } from "./helm-values.ts";
 import { currentBody, typeOf } from "./manifest.ts";
 import type { Manifest } from "./manifest.ts";

@@ -1,3 +1,4 @@
+import { messageOf } from "../../source/errors.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { limits } from "../../value/limits.ts";
 import { spanKey } from "../../value/span.ts";
@@ -29,7 +30,7 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
         resources.push(resource);
     } catch (error) {
       run.deployment.incomplete = true;
-      crashes.push(`${run.deployment.root}: ${error instanceof Error ? error.message : String(error)}`);
+      crashes.push(`${run.deployment.root}: ${messageOf(error)}`);
     }
     if (run.instances <= limits.deploymentInstances) return resources;
     // The limit has been reported. One instance of each block still shows what is wrong with the block.
@@ -39,7 +40,9 @@ export function* parseTerraform(workspace: Workspace, wanted: Wanted): Generator
 
   // Every deployment exists before any is evaluated, since one may read another's state.
   const runs = roots.flatMap((root) =>
-    variantsOf(root, varFiles, workspace.settings(root.folder)).map((variant) => new RootRun(project, root, variant)),
+    variantsOf(root, varFiles, workspace.settings(root.folder)).map(
+      (variant) => new RootRun(project, root, variant),
+    ),
   );
   for (const run of runs) yield* evaluate(run);
 

@@ -1,11 +1,11 @@
 import { parseYaml } from "../../source/yaml.ts";
 import { asText, elements, get, record, stringAt } from "../../value/access.ts";
 import { mapChoice, settle } from "../../value/choice.ts";
+import { withAt } from "../../value/edit.ts";
 import { marked } from "../../value/marks.ts";
 import { concat, text } from "../../value/text.ts";
 import { lazyEntry, NULL } from "../../value/value.ts";
 import type { Dict, Entry, Value } from "../../value/value.ts";
-import { withAt } from "../kubernetes/edit.ts";
 import { typeOf } from "../kubernetes/manifest.ts";
 import type { Wanted } from "../resource.ts";
 

@@ -1,9 +1,9 @@
-import { withAt } from "../../parsers/kubernetes/edit.ts";
 import { COMPOSITION } from "../../parsers/kubernetes/operators/composition.ts";
 import { declaredName, parametersOf } from "../../parsers/kubernetes/operators/declared.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import { entriesOf, get, record, stringAt, texts } from "../../value/access.ts";
 import { mapChoice, optional } from "../../value/choice.ts";
+import { withAt } from "../../value/edit.ts";
 import { mapLiterals, text } from "../../value/text.ts";
 import { dict, list } from "../../value/value.ts";
 import type { Value } from "../../value/value.ts";

@@ -1,13 +1,14 @@
 import { DNS_NAME_SHAPE } from "../../../iam/arn.ts";
 import type { Workspace } from "../../../source/workspace.ts";
+import { opened } from "../../../value/edit.ts";
 import { marked } from "../../../value/marks.ts";
+import { once } from "../../../value/memo.ts";
 import type { SourceFile } from "../../../value/span.ts";
 import { concat, fromPieces, show } from "../../../value/text.ts";
 import type { Assumption } from "../../../value/truth.ts";
 import { hole, identityOf } from "../../../value/value.ts";
 import type { Text, Value } from "../../../value/value.ts";
 import type { Wanted } from "../../resource.ts";
-import { once, opened } from "../edit.ts";
 import { edited, renamed } from "../manifest.ts";
 import type { Manifest } from "../manifest.ts";
 

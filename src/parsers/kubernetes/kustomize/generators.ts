@@ -1,10 +1,10 @@
 import { posix } from "node:path";
 import { fileText } from "../../../source/flat-text.ts";
 import { asText, collect, get, record, stringAt, texts } from "../../../value/access.ts";
+import { once } from "../../../value/memo.ts";
 import { outline, slice, split, text } from "../../../value/text.ts";
 import { dict, list, unknown } from "../../../value/value.ts";
 import type { Entry, Text, Value } from "../../../value/value.ts";
-import { once } from "../edit.ts";
 import { HELM_CHART, readValues } from "../helm-values.ts";
 import { edited, manifestsIn } from "../manifest.ts";
 import type { Manifest } from "../manifest.ts";

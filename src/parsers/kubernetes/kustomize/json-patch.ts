@@ -1,11 +1,11 @@
 import type { Workspace } from "../../../source/workspace.ts";
 import { asText, elements, entryOf, get, stringAt } from "../../../value/access.ts";
+import { withAt, withMember } from "../../../value/edit.ts";
+import type { Path } from "../../../value/edit.ts";
 import { limits } from "../../../value/limits.ts";
 import { show } from "../../../value/text.ts";
 import { NULL, unknown } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
-import { withAt, withMember } from "../edit.ts";
-import type { Path } from "../edit.ts";
 
 function pointerAt(operation: Value, key: string): string[] {
   const pointer = asText(get(operation, key));

@@ -1,9 +1,9 @@
 import { asText, entriesOf, get, stringAt } from "../../../value/access.ts";
+import { withAt } from "../../../value/edit.ts";
 import { at } from "../../../value/marks.ts";
 import { concat } from "../../../value/text.ts";
 import { identityOf } from "../../../value/value.ts";
 import type { Text, Value } from "../../../value/value.ts";
-import { withAt } from "../edit.ts";
 import { edited, groupOf, renamed, typeOf } from "../manifest.ts";
 import type { Manifest } from "../manifest.ts";
 import { POD_PATHS } from "../pod-paths.ts";

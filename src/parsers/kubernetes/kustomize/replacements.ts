@@ -1,11 +1,12 @@
 import { asText, collect, elements, get, numberAt, stringAt, texts } from "../../../value/access.ts";
 import { toTruth } from "../../../value/choice.ts";
+import { withAt } from "../../../value/edit.ts";
+import type { Path } from "../../../value/edit.ts";
+import { once } from "../../../value/memo.ts";
 import { concat, split, text } from "../../../value/text.ts";
 import { unknown } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
 import { documentSpans, readDocument } from "../documents.ts";
-import { once, withAt } from "../edit.ts";
-import type { Path } from "../edit.ts";
 import { currentBody, edited } from "../manifest.ts";
 import type { Manifest } from "../manifest.ts";
 import { assuming, mapManifests } from "./bundle.ts";

@@ -1,10 +1,10 @@
 import { asText, collect, get, stringAt } from "../../../value/access.ts";
+import { withAt } from "../../../value/edit.ts";
+import type { Path } from "../../../value/edit.ts";
 import { show } from "../../../value/text.ts";
 import { unknown } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
 import type { Resource, Wanted } from "../../resource.ts";
-import { withAt } from "../edit.ts";
-import type { Path } from "../edit.ts";
 
 export const COMPOSITION = "apiextensions.crossplane.io/Composition";
 

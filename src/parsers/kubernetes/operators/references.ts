@@ -2,13 +2,14 @@ import { areAlternatives } from "../../../source/site.ts";
 import { asText, elements, entriesOf, entryOf, get, stringAt } from "../../../value/access.ts";
 import { mapChoice, oneOf } from "../../../value/choice.ts";
 import { equals } from "../../../value/compare.ts";
+import { withMember } from "../../../value/edit.ts";
 import { groupBy } from "../../../value/group.ts";
+import { once } from "../../../value/memo.ts";
 import { show } from "../../../value/text.ts";
 import { every } from "../../../value/truth.ts";
 import { list, unknown } from "../../../value/value.ts";
 import type { Dict, Value } from "../../../value/value.ts";
 import type { Resource } from "../../resource.ts";
-import { once, withMember } from "../edit.ts";
 import { declaredArn, iamTypeOf, operatorOf, referenceTo } from "./declared.ts";
 
 const REFERENCE = /^(.+?)(Ref|Refs|Selector)$/;

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import type { Workspace } from "../../../source/workspace.ts";
 import { marked } from "../../../value/marks.ts";
+import { cached } from "../../../value/memo.ts";
 import type { Assumption } from "../../../value/truth.ts";
 import { unknown } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
 import type { Files } from "../expression/scope.ts";
 import type { Expression } from "../hcl/tree.ts";
-import { cached } from "../instance/cell.ts";
 import { Frame } from "../instance/frame.ts";
 import type { Namespace } from "../instance/frame.ts";
 import type { Inputs } from "../instance/variables.ts";

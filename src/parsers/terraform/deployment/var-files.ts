@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { ancestry } from "../../../source/paths.ts";
 import type { Workspace } from "../../../source/workspace.ts";
 import { append } from "../../../value/group.ts";
 import type { SourceFile } from "../../../value/span.ts";
@@ -36,10 +37,7 @@ const SETTING = /^\s*"?([\w-]+)"?\s*[=:]/gm;
 
 export const namesIn = ({ body }: VarFile): string[] => [...body.attributes.keys()];
 
-function ancestors(path: string): string[] {
-  const parent = posix.dirname(path);
-  return parent === path ? [] : [parent, ...ancestors(parent)];
-}
+const foldersAbove = (path: string): string[] => ancestry(path).slice(1);
 
 /** Sorts a run's variable files by the modules near them. */
 export class VarFiles {
@@ -58,9 +56,9 @@ export class VarFiles {
       ({ resources, calls, outputs }) => resources.size + calls.size + outputs.size > 0,
     );
     const homes = new Set(deploying.map(({ folder }) => folder));
-    const above = new Set([...homes].flatMap(ancestors));
+    const above = new Set([...homes].flatMap(foldersAbove));
     for (const path of paths) {
-      const home = ancestors(path).find((folder) => homes.has(folder) || above.has(folder)) ?? "";
+      const home = foldersAbove(path).find((folder) => homes.has(folder) || above.has(folder)) ?? "";
       append(homes.has(home) ? this.#own : this.#apart, home, path);
     }
   }
@@ -79,7 +77,7 @@ export class VarFiles {
     );
     const others = listed.filter((path) => !loaded.includes(path));
     const repository = this.#workspace.rootOf(folder);
-    const apart = ancestors(folder).flatMap((home) =>
+    const apart = foldersAbove(folder).flatMap((home) =>
       home.length < repository.length ? [] : (this.#apart.get(home) ?? []),
     );
 

@@ -63,10 +63,3 @@ export class Cell<T> {
     return this.value;
   }
 }
-
-/** The value under a key, made when it is first asked for. */
-export function cached<Key, T>(cache: Map<Key, T>, key: Key, make: () => T): T {
-  const known = cache.get(key) ?? make();
-  cache.set(key, known);
-  return known;
-}

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { limits } from "../../../value/limits.ts";
 import { marked } from "../../../value/marks.ts";
+import { cached } from "../../../value/memo.ts";
 import type { Span } from "../../../value/span.ts";
 import { text } from "../../../value/text.ts";
 import type { Truth } from "../../../value/truth.ts";
@@ -12,7 +13,7 @@ import type { Module } from "../module/module.ts";
 import type { Declaration } from "../module/section.ts";
 import { isSensitive } from "../module/variable.ts";
 import { cellEntry, evaluateBlock, valueCell } from "./body.ts";
-import { cached, Cell } from "./cell.ts";
+import { Cell } from "./cell.ts";
 import { expand, gathered, unknownExpansion } from "./expansion.ts";
 import type { Expansion, Instance } from "./expansion.ts";
 import { Placement } from "./foreign.ts";

@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { filled } from "../../../parsers/kubernetes/edit.ts";
 import { ARGO_APPLICATION, localPath } from "../../../parsers/kubernetes/gitops.ts";
 import {
   chartIn,
@@ -10,6 +9,7 @@ import {
 } from "../../../parsers/kubernetes/helm-values.ts";
 import type { Resource } from "../../../parsers/resource.ts";
 import { asText, collect, elements, get, spanAt, stringAt, texts } from "../../../value/access.ts";
+import { filled } from "../../../value/edit.ts";
 import { marked } from "../../../value/marks.ts";
 import { template, text } from "../../../value/text.ts";
 import { list, unknown } from "../../../value/value.ts";

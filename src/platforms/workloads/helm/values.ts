@@ -1,11 +1,11 @@
 import { parseWithPlaceholders } from "../../../parsers/kubernetes/documents.ts";
-import { withAt } from "../../../parsers/kubernetes/edit.ts";
-import type { Path } from "../../../parsers/kubernetes/edit.ts";
 import { ROLE_KEY } from "../../../parsers/kubernetes/helm-values.ts";
 import { merge } from "../../../parsers/kubernetes/merge.ts";
 import type { Problem } from "../../../source/flat-text.ts";
 import { asText, elements, get } from "../../../value/access.ts";
 import { branch, optionsOf } from "../../../value/choice.ts";
+import { withAt } from "../../../value/edit.ts";
+import type { Path } from "../../../value/edit.ts";
 import { outline, text } from "../../../value/text.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
 import { dict, identityOf, NULL } from "../../../value/value.ts";

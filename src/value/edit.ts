@@ -1,8 +1,8 @@
-import { entryOf, memberHole } from "../../value/access.ts";
-import { mapChoice } from "../../value/choice.ts";
-import { fromPieces, text } from "../../value/text.ts";
-import { dict, hole, isHole, lazyEntry, list } from "../../value/value.ts";
-import type { Dict, Hole, Single, Text, Value } from "../../value/value.ts";
+import { entryOf, memberHole } from "./access.ts";
+import { mapChoice } from "./choice.ts";
+import { fromPieces, text } from "./text.ts";
+import { dict, hole, isHole, lazyEntry, list } from "./value.ts";
+import type { Dict, Hole, Single, Text, Value } from "./value.ts";
 
 export type Path = readonly (string | number)[];
 
@@ -67,10 +67,4 @@ export function opened(value: Value, { label }: Pick<Hole, "label">): Value {
   return mapDeep(value, (single) =>
     single.kind === "dict" || single.kind === "list" ? { ...single, open: hole(label) } : single,
   );
-}
-
-/** Computes a value when it is first asked for. */
-export function once<T extends object>(compute: () => T): () => T {
-  let result: T | undefined;
-  return () => (result ??= compute());
 }
