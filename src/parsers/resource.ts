@@ -5,7 +5,7 @@ import type { Text, Value } from "../value/value.ts";
 export interface Resource extends Site {
   /**
    * `AWS::IAM::Role`; `aws_iam_role`, `data.aws_iam_policy_document`; `ServiceAccount`, `apps/Deployment`,
-   * `eksctl.io/ClusterConfig` (API group and kind); `github/Workflow`; or one of the constants below.
+   * `eksctl.io/ClusterConfig` (API group and kind); or one of the constants below.
    */
   readonly type: string;
   /**
@@ -37,6 +37,22 @@ export const POLICY_FILE = "policy-file";
 
 /** The Terraform AWS provider's configuration, with its `assume_role` blocks. */
 export const AWS_PROVIDER = "provider.aws";
+
+/**
+ * One job of a GitHub workflow, once for each combination of its matrix. Its attributes are the job's own, with `on`
+ * and `permissions` from the workflow.
+ */
+export const WORKFLOW_JOB = "github/Job";
+
+/** A chart that Kustomize inflates. It has `chart`, `releaseName` and `layers`: its values, lowest first. */
+export const HELM_CHART = "HelmChartInflation";
+
+/** A file of Helm values, with the same attributes. */
+export const HELM_VALUES = "HelmValues";
+
+export const COMPOSITION = "apiextensions.crossplane.io/Composition";
+
+export const ARGO_APPLICATION = "argoproj.io/Application";
 
 /** Tells a parser which resource types matter, so that it can leave the others unevaluated. */
 export type Wanted = (type: string) => boolean;

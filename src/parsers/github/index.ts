@@ -11,12 +11,10 @@ import type { SourceFile } from "../../value/span.ts";
 import { show, text } from "../../value/text.ts";
 import { list } from "../../value/value.ts";
 import type { Entry, Value } from "../../value/value.ts";
+import { WORKFLOW_JOB } from "../resource.ts";
 import type { Parser, Resource } from "../resource.ts";
 import { expand } from "./expressions.ts";
 import type { Contexts } from "./expressions.ts";
-
-/** One job, once for each combination of its matrix. Its attributes are the job's own, with `on` and `permissions` from the workflow. */
-export const WORKFLOW_JOB = "github/Job";
 
 const WORKFLOW = /\/\.github\/workflows\/[^/]+\.ya?ml$/i;
 

@@ -6,6 +6,7 @@ import { filled, mapDeep } from "../../value/edit.ts";
 import { marked } from "../../value/marks.ts";
 import type { Assumption } from "../../value/truth.ts";
 import type { Text, Value } from "../../value/value.ts";
+import { ARGO_APPLICATION } from "../resource.ts";
 import { mapManifests } from "./kustomize/bundle.ts";
 import type { Bundle } from "./kustomize/bundle.ts";
 import { edited, typeOf } from "./manifest.ts";
@@ -13,7 +14,6 @@ import type { Manifest } from "./manifest.ts";
 
 const FLUX_KUSTOMIZATION = "kustomize.toolkit.fluxcd.io/Kustomization";
 const FLUX_REPOSITORY = "source.toolkit.fluxcd.io/GitRepository";
-export const ARGO_APPLICATION = "argoproj.io/Application";
 export const GITOPS_TYPES: readonly string[] = [FLUX_KUSTOMIZATION, FLUX_REPOSITORY, ARGO_APPLICATION];
 
 /** A folder of this repository that Flux or Argo CD deploys, and what they change on the way. */

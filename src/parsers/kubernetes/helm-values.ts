@@ -6,13 +6,9 @@ import { once } from "../../value/memo.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
 import { list } from "../../value/value.ts";
 import type { Value } from "../../value/value.ts";
+import { HELM_VALUES } from "../resource.ts";
 import { documentSpans, readDocument } from "./documents.ts";
 import type { Manifest } from "./manifest.ts";
-
-/** A chart that Kustomize inflates. It has `chart`, `releaseName` and `layers`: its values, lowest first. */
-export const HELM_CHART = "HelmChartInflation";
-/** A file of Helm values, with the same attributes. */
-export const HELM_VALUES = "HelmValues";
 
 /** Finds the role annotation, and near misses of it. */
 export const ROLE_KEY = /amazon(?:aws)?\W{1,3}com\W{1,3}\w{0,4}\W?role|annotations[\s\S]{0,200}role-arn/i;

@@ -8,9 +8,9 @@ import type { Span } from "../../value/span.ts";
 import { fromPieces, show } from "../../value/text.ts";
 import { hole } from "../../value/value.ts";
 import type { Text, Value } from "../../value/value.ts";
+import { HELM_VALUES } from "../resource.ts";
 import type { Resource } from "../resource.ts";
 import { textAt } from "./documents.ts";
-import { HELM_VALUES } from "./helm-values.ts";
 import { currentBody, typeOf } from "./manifest.ts";
 import type { Manifest } from "./manifest.ts";
 

@@ -1,6 +1,7 @@
 import type { Fact } from "../../graph/facts.ts";
 import type { AccessEntry, AccessPolicy, InCluster } from "../../graph/facts/eks.ts";
 import type { Resource } from "../../parsers/resource.ts";
+import { isUnknownRunnerOrCaller } from "../../parsers/runner.ts";
 import { elements, get, spanAt, texts } from "../../value/access.ts";
 import { equals } from "../../value/compare.ts";
 import { and } from "../../value/truth.ts";
@@ -25,13 +26,6 @@ function policyOf(given: Value, principal: Value, place: InCluster): AccessPolic
 
 const principalOf = (given: Value): Value => setting(given, "principal_arn") ?? unknown("the principal");
 
-/**
- * What `aws_iam_session_context` or `aws_caller_identity` gives for the caller, where the files do not say who that is.
- * The latter is the runner only for a user, but for a role it is a session, which EKS refuses as well.
- */
-const isRunner = (value: Value): boolean =>
-  value.kind === "unknown" && /^(?:runner|caller):/.test(value.hole.id);
-
 function runnerRequest(
   resource: Resource,
   principal: Value,
@@ -42,7 +36,8 @@ function runnerRequest(
   if (get(resource.attributes, name) !== undefined)
     return { setting: name, span: spanAt(resource.attributes, name) };
   const span = settingSpan(resource.attributes, "principal_arn");
-  if (isRunner(principal)) return { setting: undefined, span };
+  // For a role, `aws_caller_identity` gives a session and not the runner, but EKS refuses that as well.
+  if (isUnknownRunnerOrCaller(principal)) return { setting: undefined, span };
   // A plan, or the module's real source, leaves only the key and the value.
   const isForCreator =
     /cluster_creator/.test(resource.address) &&

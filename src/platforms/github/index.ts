@@ -3,7 +3,7 @@ import type { Fact } from "../../graph/facts.ts";
 import type { DeployTool } from "../../graph/facts/eks.ts";
 import type { Caller, RelationshipFact } from "../../graph/facts/relationship.ts";
 import { readPolicy } from "../../iam/policy.ts";
-import { WORKFLOW_JOB } from "../../parsers/github/index.ts";
+import { WORKFLOW_JOB } from "../../parsers/resource.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import type { Workspace } from "../../source/workspace.ts";
 import { asText, collect, get, stringAt } from "../../value/access.ts";

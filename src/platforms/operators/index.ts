@@ -1,5 +1,5 @@
-import { COMPOSITION } from "../../parsers/kubernetes/operators/composition.ts";
 import { declaredName, parametersOf } from "../../parsers/kubernetes/operators/declared.ts";
+import { COMPOSITION } from "../../parsers/resource.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import { entriesOf, get, record, stringAt, texts } from "../../value/access.ts";
 import { mapChoice, optional } from "../../value/choice.ts";

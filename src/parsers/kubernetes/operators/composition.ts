@@ -4,9 +4,8 @@ import type { Path } from "../../../value/edit.ts";
 import { show } from "../../../value/text.ts";
 import { unknown } from "../../../value/value.ts";
 import type { Value } from "../../../value/value.ts";
+import { COMPOSITION } from "../../resource.ts";
 import type { Resource, Wanted } from "../../resource.ts";
-
-export const COMPOSITION = "apiextensions.crossplane.io/Composition";
 
 /** `metadata.annotations[crossplane.io/external-name]`, `spec.rules[0].role`. A `[*]` ends it, so that the whole list is meant. */
 function fieldPath(written: string): Path {

@@ -17,6 +17,7 @@ import { concat, template, text, withoutPrefix } from "../../../value/text.ts";
 import type { Part } from "../../../value/text.ts";
 import { hole, identityOf, list, NULL, unknown } from "../../../value/value.ts";
 import type { Text, Value } from "../../../value/value.ts";
+import { unknownCaller, unknownRunner } from "../../runner.ts";
 import { argument, holeFor, iamNameOf, nameOf, shaped } from "./subject.ts";
 import type { Subject } from "./subject.ts";
 
@@ -109,18 +110,15 @@ const parameterArn: Name = (subject) => {
   return regional(subject, "ssm", "parameter/", withoutPrefix(name, "/") ?? name);
 };
 
-const runnerOf = (subject: Subject): Value =>
-  subject.runner?.() ??
-  unknown(hole("who runs Terraform", `runner:${subject.deployment}:${identityOf(subject.account)}`));
+const credentialsOf = ({ deployment, account }: Subject): string => `${deployment}:${identityOf(account)}`;
+
+const runnerOf = (subject: Subject): Value => subject.runner?.() ?? unknownRunner(credentialsOf(subject));
 
 /** What STS calls the runner: for a role, one of its sessions. */
 const callerArn: Compute = (subject) =>
   mapChoice(runnerOf(subject), (runner) => {
     const known = runner.kind === "text" ? parseIamArn(runner) : undefined;
-    if (known === undefined)
-      return unknown(
-        hole("who runs Terraform", `caller:${subject.deployment}:${identityOf(subject.account)}`),
-      );
+    if (known === undefined) return unknownCaller(credentialsOf(subject));
     if (known.type !== "role") return runner;
     const session = hole("session", `session:${subject.deployment}`, NAME_SHAPE);
     return buildArn("sts", "", known.account, template`assumed-role/${known.name}/${session}`);

@@ -4,8 +4,9 @@ import { choice, mapChoice, oneOf, optionsOf, settle } from "../../../value/choi
 import { marked } from "../../../value/marks.ts";
 import { concat } from "../../../value/text.ts";
 import { any, not } from "../../../value/truth.ts";
-import { dict, hole, identityOf, NULL, unknown } from "../../../value/value.ts";
+import { dict, identityOf, NULL } from "../../../value/value.ts";
 import type { Dict, Text, Value } from "../../../value/value.ts";
+import { unknownCaller } from "../../runner.ts";
 import { shaped } from "../aws/subject.ts";
 import type { Run } from "./run.ts";
 
@@ -144,8 +145,7 @@ export class Provider {
   runner(): Value | undefined {
     if (this.#runner === undefined) {
       const role = this.#assumedRole();
-      const caller = (): Value =>
-        this.caller() ?? unknown(hole("who runs Terraform", `caller:${this.#scope}`));
+      const caller = (): Value => this.caller() ?? unknownCaller(this.#scope);
       const value =
         role.kind === "null"
           ? this.caller()

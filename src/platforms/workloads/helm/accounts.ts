@@ -1,5 +1,5 @@
 import type { Fact } from "../../../graph/facts.ts";
-import { HELM_VALUES } from "../../../parsers/kubernetes/helm-values.ts";
+import { HELM_VALUES } from "../../../parsers/resource.ts";
 import type { Resource } from "../../../parsers/resource.ts";
 import { get, isSet, stringAt } from "../../../value/access.ts";
 import { toTruth } from "../../../value/choice.ts";

@@ -1,12 +1,7 @@
 import { posix } from "node:path";
-import { ARGO_APPLICATION, localPath } from "../../../parsers/kubernetes/gitops.ts";
-import {
-  chartIn,
-  HELM_CHART,
-  HELM_VALUES,
-  readValues,
-  ROLE_KEY,
-} from "../../../parsers/kubernetes/helm-values.ts";
+import { localPath } from "../../../parsers/kubernetes/gitops.ts";
+import { chartIn, readValues, ROLE_KEY } from "../../../parsers/kubernetes/helm-values.ts";
+import { ARGO_APPLICATION, HELM_CHART, HELM_VALUES } from "../../../parsers/resource.ts";
 import type { Resource } from "../../../parsers/resource.ts";
 import { asText, collect, elements, get, spanAt, stringAt, texts } from "../../../value/access.ts";
 import { filled } from "../../../value/edit.ts";
