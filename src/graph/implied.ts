@@ -14,10 +14,11 @@ import type { Text, Value } from "../value/value.ts";
 import { joinIdentity } from "./calls.ts";
 import type { Identity, PolicyFact } from "./facts/iam.ts";
 import type { RelationshipFact } from "./facts/relationship.ts";
-import { groupsOf, isSure, policies } from "./grants.ts";
+import { groupsOf, isSure } from "./grants.ts";
 import { query } from "./graph.ts";
 import type { Graph } from "./graph.ts";
 import { describeIdentity } from "./names.ts";
+import { policies } from "./policies.ts";
 
 const actionsOf = ({ actions }: Statement): string[] =>
   listed(actions).map(({ value }) => outline(value).toLowerCase());

@@ -1,61 +1,25 @@
 import { parseIamArn } from "../iam/arn.ts";
-import { refusalOf } from "../iam/refusal.ts";
-import type { Refusal } from "../iam/refusal.ts";
 import { asText, texts } from "../value/access.ts";
 import { decide, isPossible } from "../value/decide.ts";
 import { append } from "../value/group.ts";
 import { holesOf, show } from "../value/text.ts";
-import { all, and, any, mergeAssumptions } from "../value/truth.ts";
+import { and, any } from "../value/truth.ts";
 import type { Assumption, Guarded, Truth } from "../value/truth.ts";
 import { isHole } from "../value/value.ts";
 import type { Text } from "../value/value.ts";
-import { judge, trustPolicies } from "./access.ts";
-import type { Access } from "./access.ts";
-import { callsOf, joinIdentity } from "./calls.ts";
-import type { Call } from "./calls.ts";
+import { joinIdentity } from "./calls.ts";
 import { chainRelationships } from "./cluster-api/hops.ts";
-import type { Identity, OidcProvider } from "./facts/iam.ts";
+import type { Identity } from "./facts/iam.ts";
 import type { RelationshipFact } from "./facts/relationship.ts";
 import { query } from "./graph.ts";
 import type { Graph } from "./graph.ts";
 import { grantedRelationships, suggestedRelationships } from "./implied.ts";
 import { join } from "./join.ts";
-import type { Joined } from "./join.ts";
+import { agreed, best, resting, undecided } from "./outcome.ts";
+import type { Outcome } from "./outcome.ts";
 import { inheritingTags } from "./session-tags.ts";
+import { tryRole } from "./try-role.ts";
 import { isOverridden } from "./workloads.ts";
-
-export type Verdict = "holds" | "broken" | "undecided";
-
-export interface Failure {
-  readonly role: Identity;
-  /** The declared role or user that calls. */
-  readonly caller: Identity | undefined;
-  readonly reason: Refusal | { readonly cause: "audience"; readonly provider: OidcProvider };
-  /** The assumption itself is allowed, and an action beside it is not. */
-  readonly isSessionAction: boolean;
-}
-
-/** One call that succeeds. */
-export interface Admission {
-  readonly role: Identity;
-  /** The declared role or user that calls. */
-  readonly caller: Identity | undefined;
-  readonly access: Access;
-  /** It succeeds where this holds. */
-  readonly given: Truth;
-}
-
-interface Outcome {
-  readonly verdict: Verdict;
-  /** What `holds` or `broken` rests on. */
-  readonly assumes: readonly Assumption[];
-  /** What would settle `undecided`. */
-  readonly needs: readonly string[];
-  /** Why it is `broken`. */
-  readonly failure?: Failure | undefined;
-  /** How it `holds`. Of several callers or roles, only those listed here are known to succeed. */
-  readonly admissions?: readonly Admission[] | undefined;
-}
 
 export interface Relationship extends Outcome {
   readonly fact: RelationshipFact;
@@ -67,114 +31,6 @@ export interface Relationship extends Outcome {
   readonly roleAssumes: readonly Assumption[] | undefined;
   /** The declared roles or users that may be its caller. */
   readonly callers: readonly Identity[];
-}
-
-const resting = (outcome: Outcome, ...more: (readonly Assumption[] | undefined)[]): Outcome => ({
-  ...outcome,
-  assumes: mergeAssumptions([outcome.assumes, ...more]) ?? [],
-});
-
-const undecided = (needs: readonly string[]): Outcome => ({
-  verdict: "undecided",
-  assumes: [],
-  needs: [...new Set(needs)],
-});
-
-/** A failure on the caller's side says more than a trust policy that does not name one of the candidates. */
-function specificity({ failure }: Outcome): number {
-  return failure?.isSessionAction === true ? 2 : failure?.reason.cause === "principal" ? 0 : 1;
-}
-
-const admissionsOf = (outcomes: readonly Outcome[]): Admission[] =>
-  outcomes.flatMap(({ admissions = [] }) => admissions);
-
-/** The outcome that all share, and otherwise undecided. */
-function agreed(outcomes: readonly Outcome[]): Outcome {
-  const [first] = outcomes.toSorted((a, b) => specificity(b) - specificity(a));
-  if (
-    first !== undefined &&
-    first.verdict !== "undecided" &&
-    outcomes.every(({ verdict }) => verdict === first.verdict)
-  ) {
-    return resting(
-      { ...first, admissions: admissionsOf(outcomes) },
-      ...outcomes.map(({ assumes }) => assumes),
-    );
-  }
-  const needs = outcomes.flatMap((outcome) => outcome.needs);
-  return undecided(needs.length > 0 ? needs : ["which of several roles is chosen"]);
-}
-
-function best(outcomes: readonly Outcome[]): Outcome {
-  const holding = outcomes.find(({ verdict }) => verdict === "holds");
-  return holding === undefined ? agreed(outcomes) : { ...holding, admissions: admissionsOf(outcomes) };
-}
-
-function tryCall(call: Call, fact: RelationshipFact, role: Identity, arn: Text, outer: Truth): Outcome {
-  const given = all([outer, call.guard ?? true, call.identity?.given ?? true]);
-  const policies = { ...call.policies, ...trustPolicies(role) };
-  const resourceAccount = parseIamArn(arn)?.account ?? role.site.account;
-  const accesses = [call.action, ...(fact.sessionActions ?? [])].map((action) =>
-    judge(
-      { requester: call.requester, action, resource: arn, resourceAccount, context: call.context },
-      policies,
-    ),
-  );
-  const accepted = call.audience?.accepted ?? true;
-  const { answer, assumes, needs } = decide(
-    all([...accesses.map(({ allowed }) => allowed), accepted]),
-    given,
-  );
-  if (answer === "unknown") return undecided(needs);
-  if (answer === "yes") {
-    const admissions = accesses
-      .slice(0, 1)
-      .map((access) => ({ role, caller: call.identity?.target, access, given }));
-    return resting({ verdict: "holds", assumes, needs, admissions }, call.identity?.assumes);
-  }
-
-  const refused = accesses.find(({ allowed }) => decide(allowed, given).answer === "no");
-  const access = refused ?? accesses[0];
-  const reason =
-    refused === undefined && call.audience !== undefined
-      ? ({ cause: "audience", provider: call.audience.provider } as const)
-      : access && refusalOf(access.request, policies, access, given);
-  const failure = reason && {
-    role,
-    caller: call.identity?.target,
-    reason,
-    isSessionAction: access !== accesses[0],
-  };
-  // Which declared identity the caller is matters only to a failure on its own side.
-  const onCallersSide = reason !== undefined && "layer" in reason && reason.layer !== "resource";
-  return resting(
-    { verdict: "broken", assumes, needs, failure },
-    onCallersSide ? call.identity?.assumes : undefined,
-  );
-}
-
-function tryRole(
-  graph: Graph,
-  fact: RelationshipFact,
-  reference: Text,
-  joined: Joined<Identity>,
-  outer: Truth,
-): Outcome {
-  // The request names the role as the reference does, which may know the account where the declaration does not.
-  const arn = parseIamArn(reference)?.path !== undefined && !joined.exact ? reference : joined.target.arn;
-  const given = and(outer, joined.given);
-  const outcome = best(
-    callsOf(graph, fact, joined.target).map((call) => tryCall(call, fact, joined.target, arn, given)),
-  );
-  if (fact.caller.type === "unknown" && outcome.verdict === "holds") return undecided(["who the caller is"]);
-  const { caller } = fact;
-  if (outcome.verdict === "broken" && caller.type === "token" && caller.anySubject !== undefined) {
-    // A role that refuses every subject that the issuer can give does not fail for the one that is expected.
-    const loose = { ...caller, subject: caller.anySubject, otherSubjects: undefined, anySubject: undefined };
-    const always = tryRole(graph, { ...fact, caller: loose }, reference, joined, outer);
-    if (always.verdict === "broken") return always;
-  }
-  return resting(outcome, joined.assumes);
 }
 
 function whyUndeclared(reference: Text): string {

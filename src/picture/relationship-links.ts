@@ -1,12 +1,14 @@
 import type { Identity } from "../graph/facts/iam.ts";
 import type { Graph } from "../graph/graph.ts";
 import { describeIdentity } from "../graph/names.ts";
+import type { Admission } from "../graph/outcome.ts";
 import { allowedAt } from "../graph/reach.ts";
-import type { Admission, Relationship } from "../graph/relationships.ts";
+import type { Relationship } from "../graph/relationships.ts";
 import type { Statement } from "../iam/policy.ts";
 import type { Label } from "../rules/rule.ts";
 import { placeOf } from "../rules/trust/broken.ts";
-import { callerTerms, explain } from "../rules/trust/explain.ts";
+import { explain } from "../rules/trust/explain.ts";
+import { callerTerms } from "../rules/trust/terms.ts";
 import type { Site } from "../source/site.ts";
 import { texts } from "../value/access.ts";
 import { decide, isPossible, isUnlikely } from "../value/decide.ts";

@@ -2,9 +2,10 @@ import { texts } from "../../value/access.ts";
 import { outline } from "../../value/text.ts";
 import type { Value } from "../../value/value.ts";
 import type { Caller, ServiceAccountName } from "../facts/relationship.ts";
-import { groupsOf, policies } from "../grants.ts";
+import { groupsOf } from "../grants.ts";
 import { query } from "../graph.ts";
 import type { Graph } from "../graph.ts";
+import { policies } from "../policies.ts";
 
 /** Who the controller of Cluster API Provider AWS calls STS as. */
 export interface Controller {

@@ -1,10 +1,10 @@
 // What the policy rules share: the statements of a graph, and the step from a fault in one to a report.
 import type { Identity, PolicyFact, PolicyUse } from "../../graph/facts/iam.ts";
-import { policies } from "../../graph/grants.ts";
-import type { PolicyInUse } from "../../graph/grants.ts";
 import { query } from "../../graph/graph.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { describeIdentity, displayName } from "../../graph/names.ts";
+import { policies } from "../../graph/policies.ts";
+import type { PolicyInUse } from "../../graph/policies.ts";
 import { listed } from "../../iam/policy.ts";
 import type { Statement } from "../../iam/policy.ts";
 import { nameOf } from "../../source/site.ts";
