@@ -1,7 +1,7 @@
 import type { Fact } from "../graph/facts.ts";
 import { Graph } from "../graph/graph.ts";
 import { parsers } from "../parsers/index.ts";
-import type { Resource } from "../parsers/resource.ts";
+import type { Resource, Wanted } from "../parsers/resource.ts";
 import { platforms } from "../platforms/index.ts";
 import type { Reader, Surroundings } from "../platforms/platform.ts";
 import { TAKES_SHORTCUTS } from "../source/shortcuts.ts";
@@ -15,6 +15,11 @@ export interface Loaded {
   readonly deployments: readonly Deployment[];
   /** A message for each internal failure. The graph holds everything else. */
   readonly failures: readonly string[];
+}
+
+export interface Read extends Loaded {
+  /** Only those of the types that were wanted. */
+  readonly resources: readonly Resource[];
 }
 
 function surroundings(workspace: Workspace, resources: readonly Resource[]): Surroundings {
@@ -35,7 +40,7 @@ function surroundings(workspace: Workspace, resources: readonly Resource[]): Sur
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Files to resources, resources to facts, facts to one graph. */
-export function load(workspace: Workspace): Loaded {
+export function load(workspace: Workspace, alsoWanted?: Wanted): Read {
   const known = new Map<string, readonly Reader[]>();
   const readersOf = (type: string): readonly Reader[] => {
     const readers =
@@ -44,13 +49,14 @@ export function load(workspace: Workspace): Loaded {
     known.set(type, readers);
     return readers;
   };
+  const wanted: Wanted = (type) =>
+    readersOf(type).length > 0 || alsoWanted?.(type) === true || !TAKES_SHORTCUTS;
 
   const failures: string[] = [];
   const resources: Resource[] = [];
   for (const [language, parse] of Object.entries(parsers)) {
     try {
-      for (const resource of parse(workspace, (type) => readersOf(type).length > 0 || !TAKES_SHORTCUTS))
-        resources.push(resource);
+      for (const resource of parse(workspace, wanted)) resources.push(resource);
     } catch (error) {
       failures.push(`reading ${language} failed: ${messageOf(error)}`);
     }
@@ -73,5 +79,5 @@ export function load(workspace: Workspace): Loaded {
     }
   }
   const deployments = [...new Set(resources.map(({ deployment }) => deployment))];
-  return { graph: new Graph(facts), deployments, failures };
+  return { graph: new Graph(facts), deployments, resources, failures };
 }

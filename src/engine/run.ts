@@ -3,6 +3,7 @@ import type { Config } from "../config/config.ts";
 import { remoteRepository } from "../config/git-remote.ts";
 import { NO_SETTINGS } from "../config/settings.ts";
 import type { Settings } from "../config/settings.ts";
+import type { Wanted } from "../parsers/resource.ts";
 import type { Rule } from "../rules/rule.ts";
 import { UsageError } from "../source/errors.ts";
 import { memoryTree, stored } from "../source/memory-tree.ts";
@@ -14,7 +15,7 @@ import type { Progress } from "../source/tree-workspace.ts";
 import { disk, overlay } from "../source/tree.ts";
 import type { Tree, TreeEntry } from "../source/tree.ts";
 import { load } from "./load.ts";
-import type { Loaded } from "./load.ts";
+import type { Read } from "./load.ts";
 import { ruleSet } from "./rule-set.ts";
 
 export interface LoadOptions {
@@ -45,7 +46,7 @@ export interface Sources {
 }
 
 /** The files of a run, read into a graph. */
-export interface Run extends Loaded {
+export interface Run extends Read {
   readonly scope: Scope;
   readonly workspace: TreeWorkspace;
   readonly configs: readonly Config[];
@@ -71,7 +72,11 @@ export function rulesOf({ scope, tree, configTree }: Sources, options: LoadOptio
   return ruleSet(scope, tree, configTree, options.rules ?? []);
 }
 
-export function openRun(options: LoadOptions, sources: Sources = sourcesOf(options)): Run {
+export function openRun(
+  options: LoadOptions,
+  sources: Sources = sourcesOf(options),
+  alsoWanted?: Wanted,
+): Run {
   const { scope, tree, configTree, isTracked, hasRevisionConfig = false } = sources;
   const configSources = { tree, configTree, hasRevisionConfig, scope, explicit: options.config };
   const configs = loadConfigs(configSources);
@@ -108,7 +113,7 @@ export function openRun(options: LoadOptions, sources: Sources = sourcesOf(optio
   const { onProgress } = options;
   const workspace = new TreeWorkspace({ tree, scope, settings, isExcluded, isTracked, onFolder, onProgress });
   return {
-    ...load(workspace),
+    ...load(workspace, alsoWanted),
     scope,
     workspace,
     configs,

@@ -1,4 +1,5 @@
 // Everyone that a question may be about, with the roles that each starts from.
+import { basename } from "node:path";
 import { trustPolicies } from "../graph/access.ts";
 import { joinIdentity } from "../graph/calls.ts";
 import { trustedBy } from "../graph/entrances.ts";
@@ -78,7 +79,8 @@ function callerOf(fact: RelationshipFact): Heading | undefined {
   if (caller.type === "identity" || caller.type === "unknown") return undefined;
   const kind =
     site.deployment.kind === "workflow" ? "workflow" : caller.type === "token" ? "federated" : "service";
-  return { kind, name: nameOf(site), label: caller.label, site };
+  const label = kind === "workflow" ? `${caller.label} of ${basename(site.deployment.root)}` : caller.label;
+  return { kind, name: nameOf(site), label, site };
 }
 
 function admissionsBy(relationship: Relationship): Admission[] {

@@ -55,7 +55,9 @@ export function identitiesCalled({ graph }: Run, typed: string): Identity[] {
 
 export function unknownName({ graph }: Run, typed: string, what: string): UsageError {
   const wanted = parseIamArn(text(typed))?.name.literal || typed;
-  const identities = rolesAndUsers(graph);
+  if (graph.facts("identity").some((each) => each.type === "group" && displayName(each) === wanted))
+    return new UsageError(`"${typed}" is a group, which acts only through its users; name one of them`);
+  const identities = rolesAndUsers(graph).filter(({ type }) => what !== "role" || type === "role");
   const elsewhere = identities.filter(({ name }) => wanted !== typed && name.literal === wanted);
   const names = unique([
     ...identities.map(displayName),

@@ -1,6 +1,6 @@
 // The queries as the library and the command line call them.
 import { prepare, requireInfrastructure } from "../engine/lint.ts";
-import { openRun } from "../engine/run.ts";
+import { openRun, sourcesOf } from "../engine/run.ts";
 import type { LoadOptions, Run } from "../engine/run.ts";
 import { secretsOf, withoutSecrets } from "../engine/secrets.ts";
 import { relativeTo } from "../source/paths.ts";
@@ -8,6 +8,7 @@ import { answerCan } from "./can.ts";
 import type { CanAnswer, CanQuestion } from "./can.ts";
 import { accessDiff } from "./diff/index.ts";
 import type { AccessDiff } from "./diff/index.ts";
+import { typesMeantBy } from "./question.ts";
 import { answerWhoCan } from "./who-can.ts";
 import type { WhoCanAnswer, WhoCanQuestion } from "./who-can.ts";
 import { unique } from "./wording.ts";
@@ -41,8 +42,8 @@ export function published<T extends object>(answer: T, ...runs: readonly Run[]):
   return JSON.parse(JSON.stringify({ ...answer, ...gaps }, scrub)) as T & Gaps;
 }
 
-function read(options: LoadOptions): Run {
-  const run = openRun(options);
+function read(options: WhoCanQuestion & LoadOptions): Run {
+  const run = openRun(options, sourcesOf(options), typesMeantBy(options.resource));
   requireInfrastructure(run);
   return run;
 }

@@ -1,8 +1,9 @@
 import type { Run } from "../engine/run.ts";
 import { describeIdentity } from "../graph/names.ts";
 import { allowedAt } from "../graph/reach.ts";
+import type { Layer } from "../iam/evaluate.ts";
 import type { Location } from "../report/location.ts";
-import { isUnlikely } from "../value/decide.ts";
+import { isLikely, isUnlikely } from "../value/decide.ts";
 import { show } from "../value/text.ts";
 import type { Route } from "./routes.ts";
 import { placeOf } from "./wording.ts";
@@ -33,8 +34,12 @@ export function pathOf(run: Run, { admission, hops, holder, permission }: Route)
     location: placeOf(run, allowedAt(graph, from, access, "resource")),
   }));
   const access = permission?.access;
-  const layers =
-    permission?.target === undefined ? (["identity", "resource"] as const) : (["resource"] as const);
+  const target = permission?.target;
+  const isOwnGrant = access?.bearings.some(({ layer, allows }) => layer === "identity" && isLikely(allows));
+  const layers: Layer[] =
+    target === undefined && (isOwnGrant === true || permission?.answer !== "yes")
+      ? ["identity", "resource"]
+      : ["resource", "identity"];
   const span =
     access === undefined
       ? admission?.span
@@ -42,8 +47,9 @@ export function pathOf(run: Run, { admission, hops, holder, permission }: Route)
         ? access.bearings.find(({ allows }) => !isUnlikely(allows))?.statement?.span
         : layers.map((layer) => allowedAt(graph, holder, access, layer)).find((each) => each !== undefined);
   const resource = permission === undefined ? admission?.role?.arn : permission.resource;
+  const last = target && { role: describeIdentity(target), location: placeOf(run, span) };
   return {
-    path: [...(first === undefined ? [] : [first]), ...rest],
+    path: [first, ...rest, last].filter((step) => step !== undefined),
     resource: resource && show(resource),
     statement: placeOf(run, span),
   };

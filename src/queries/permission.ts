@@ -118,6 +118,18 @@ function inOneAccount(allowed: Truth, isOwn: Truth): Truth {
   );
 }
 
+/** Every name or id that AWS or Terraform makes up has such a run. */
+const RANDOM_RUN = /(?![a-z]{10})[A-Za-z\d]{10}/;
+
+/** Someone may paste a generated name after a deployment, but one that a person chose is not it. */
+function apartFromGenerated(allowed: Truth, resource: Text): Truth {
+  const name = parseArn(resource)?.resource.literal;
+  if (name === undefined || RANDOM_RUN.test(name)) return allowed;
+  return substitute(allowed, (atom) =>
+    atom.subject.includes("generated:") && atom.subject.endsWith(`~${name}`) ? false : atom,
+  );
+}
+
 /** Environments commonly have an account each. */
 function isOfOtherEnvironment(graph: Graph, { deployment }: Site, resource: Text): boolean {
   const environmentOf = (variant: string | undefined): string | undefined => variant?.split("/").at(-1);
@@ -137,7 +149,9 @@ function onResource(graph: Graph, identity: Identity, question: Question, resour
     access = own;
   } else if (access.policies.resource?.length === 0 && !isCertain(isOwn)) {
     // Another account's resource has its say, in a policy that is not here.
-    const theirs = unknownPolicy(`the policy of ${show(resource)}, if that is in another account`);
+    const theirs = unknownPolicy(
+      `the policy of ${show(resource)}, ${isOwn === false ? "which" : "if that"} is in another account`,
+    );
     access = judge(access.request, { ...access.policies, resource: [{ guard: not(isOwn), value: theirs }] });
     const own = judge(
       { ...access.request, resourceAccount: site.account },
@@ -146,7 +160,7 @@ function onResource(graph: Graph, identity: Identity, question: Question, resour
     allowed = and(access.allowed, own.allowed);
     if (decide(own.allowed, site.guard).answer === "no") access = own;
   }
-  const placed = deployedAt(allowed, site, resource);
+  const placed = deployedAt(apartFromGenerated(allowed, resource), site, resource);
   return {
     ...decide(isOfOtherEnvironment(graph, site, resource) ? placed : inOneAccount(placed, isOwn), site.guard),
     access,
@@ -165,15 +179,17 @@ const resourcePolicies = query((graph) =>
     }),
 );
 
-function patternsFor(graph: Graph, identity: Identity, { action }: Question): Text[] {
+function patternsFor(graph: Graph, identity: Identity, { action, resources }: Question): Text[] {
   const context = identityContext(identity.arn, identity.site.account);
   const own = [...grantsOf(graph, identity), ...boundariesOf(graph, identity)].flatMap(({ policy }) =>
     singledOut(policy, action),
   );
   const offered = resourcePolicies(graph)
+    // A stranger's open resource would make a yes of every question that names none.
     .filter(
       ({ isOpen, named, fact }) =>
-        named.has(identity) || (isOpen && fact.site.deployment === identity.site.deployment),
+        named.has(identity) ||
+        (isOpen && (resources !== undefined || fact.site.deployment === identity.site.deployment)),
     )
     .flatMap(({ fact }) => offeredBy(fact, action));
   return [...own, ...offered].map((pattern) => {

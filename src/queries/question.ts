@@ -7,7 +7,9 @@ import type { Action } from "../iam/catalogue.ts";
 import { actionForCall, exists, intendedAction } from "../rules/policies/analysis/action-names.ts";
 import { worstOf } from "../rules/policies/analysis/power.ts";
 import { UsageError } from "../source/errors.ts";
-import { text } from "../value/text.ts";
+import { isUnlikely } from "../value/decide.ts";
+import { nearest } from "../value/nearest.ts";
+import { show, template, text } from "../value/text.ts";
 import type { Text } from "../value/value.ts";
 import { identitiesCalled, unknownName } from "./find-actor.ts";
 import { arnsOfType, fits } from "./witnesses.ts";
@@ -58,12 +60,46 @@ function actionNamed(typed: string): string {
   throw new UsageError(`unknown action "${typed}"; ${advice}`);
 }
 
+const TERRAFORM_ADDRESS = /^(?:module\..+\.)?(?:data\.)?aws_\w+\./;
+const LOGICAL_ID = /^[A-Z][A-Za-z\d]*$/;
+
+/** The types to read, beyond those that a lint does, in case RESOURCE is an address. */
+export function typesMeantBy(resource = ""): (type: string) => boolean {
+  const typed = resource.trim();
+  return LOGICAL_ID.test(typed)
+    ? (type) => type.startsWith("AWS::")
+    : (type) => `.${typed}`.includes(`.${type}.`);
+}
+
+const takes = (known: Action | undefined, type: string): boolean =>
+  known?.resourceTypes.some(({ name }) => name === type) === true;
+
+/** The ARNs of what is declared at an address, in every deployment and instance. */
+function declaredAt({ resources }: Run, known: Action | undefined, typed: string): Text[] {
+  const isTerraform = TERRAFORM_ADDRESS.test(typed);
+  if (!isTerraform && !LOGICAL_ID.test(typed)) return [];
+  const found = resources.filter(
+    ({ address, guard }) => (address === typed || address.startsWith(`${typed}[`)) && !isUnlikely(guard),
+  );
+  const arns = found
+    .flatMap((resource) => resource.arn?.() ?? [])
+    .map((arn) =>
+      parseArn(arn)?.service.literal === "s3" && takes(known, "object") ? template`${arn}/*` : arn,
+    );
+  if (arns.length > 0 || (!isTerraform && found.length === 0)) return arns;
+  const near = nearest(typed, unique(resources.map(({ address }) => address)));
+  throw new UsageError(
+    found.length > 0
+      ? `the ARN of ${typed} is not known here; give the resource's name or ARN`
+      : `nothing is declared at "${typed}"; ${near.length > 0 ? `did you mean ${series(near, 3, "or")}?` : "give the resource's name or ARN"}`,
+  );
+}
+
 /** A bucket stands for its objects where the action is about objects. */
 function inBucket(known: Action | undefined, path: string): string {
-  const takes = (type: string): boolean => known?.resourceTypes.some(({ name }) => name === type) === true;
   const [bucket, ...key] = path.split("/");
-  if (takes("bucket") && !takes("object")) return `arn:aws:s3:::${bucket}`;
-  const isFolder = takes("object") && (key.length === 0 || path.endsWith("/"));
+  if (takes(known, "bucket") && !takes(known, "object")) return `arn:aws:s3:::${bucket}`;
+  const isFolder = takes(known, "object") && (key.length === 0 || path.endsWith("/"));
   return `arn:aws:s3:::${isFolder ? path.replace(/\/?$/, "/*") : path}`;
 }
 
@@ -75,8 +111,8 @@ function arnsMeant(action: string, known: Action | undefined, typed: string): st
       `"${typed}" is no whole ARN, which is arn:PARTITION:SERVICE:REGION:ACCOUNT:RESOURCE`,
     );
   }
-  if (/^(?:module\.|data\.|aws_\w+\.)/.test(typed))
-    throw new UsageError(`"${typed}" is the address of no role or user; give the resource's name or ARN`);
+  if (typed.startsWith("module."))
+    throw new UsageError(`"${typed}" is the address of no resource; give the resource's name or ARN`);
   if (bucket !== undefined || action.startsWith("s3:")) return [inBucket(known, bucket ?? typed)];
   const names = action.startsWith("secretsmanager:") ? [typed, `${typed}-??????`] : [typed];
   const arns = (known?.resourceTypes ?? [])
@@ -115,19 +151,18 @@ export function readQuestion(run: Run, typedAction: string, typedResource = "*")
       : [];
   const targets = identitiesCalled(run, typed).filter(({ type }) => types?.includes(type) === true);
   const isArn = parseIamArn(text(typed)) !== undefined;
-  if (targets.length > 0)
-    return {
-      ...question,
-      targets,
-      resource: typed,
-      resources: isArn ? [text(typed)] : targets.map(({ arn }) => arn),
-    };
+  const about = (resources: readonly Text[]): Question => {
+    const [only, second] = unique(resources.map(show));
+    return { ...question, targets, resources, resource: second === undefined ? only : typed };
+  };
+  if (targets.length > 0) return about(isArn ? [text(typed)] : targets.map(({ arn }) => arn));
   if (isAssumption && !isArn && !/[*?]/.test(typed)) throw unknownName(run, typed, "role");
 
-  const resources = arnsMeant(action, known, typed).map((arn) => text(arn));
+  const declared = declaredAt(run, known, typed);
+  const resources = declared.length > 0 ? declared : arnsMeant(action, known, typed).map((arn) => text(arn));
   if (known !== undefined && !resources.some((resource) => fits(known, resource))) {
     const expected = known.resourceTypes.flatMap((type) => arnsOfType(type, "NAME"));
     throw new UsageError(`${action} does not work on "${typed}"; it takes ${series(expected, 2, "or")}`);
   }
-  return { ...question, resources, resource: resources.length === 1 ? resources[0]?.literal : typed };
+  return about(resources);
 }

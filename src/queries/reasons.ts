@@ -83,7 +83,7 @@ function decidedBy(run: Run, access: Access, answer: Answer, holder?: Identity, 
   const tell = (effect: Reason["effect"], verb: string, bearing: Bearing): Found => [
     effect,
     bearing.statement === undefined
-      ? `${bearing.policy.unread[0]?.value.needs ?? "a policy"} cannot be read`
+      ? `cannot read ${bearing.policy.unread[0]?.value.needs ?? "a policy"}`
       : `${sourceOf(bearing.layer, bearing.policy)} ${verb} ${request.action}${conditionsOf(bearing.statement)}`,
     spanOf(bearing),
   ];

@@ -82,19 +82,32 @@ export function canText(result: CanResult, { style }: TextOptions): string {
   );
 }
 
+const nameIn = (arn: string): string => arn.replace(/^arn:(?:[^:]*:){4}/, "");
+
+/** Where anyone can, it says nothing that a role can too, by the same statement. */
+function besidesAnyone(certain: readonly Able[]): (able: Able) => boolean {
+  const placeOf = ({ statement }: Able): string | undefined => statement && placeName(statement);
+  const open = certain.filter(({ kind, path }) => kind === "anyone" && path.length === 0).map(placeOf);
+  return (able) => able.kind === "anyone" || !open.includes(placeOf(able));
+}
+
 export function whoCanText(result: WhoCanResult, { style, verbose }: TextOptions): string {
-  const { action, resource, certain, possible } = result;
+  const { action, resource } = result;
+  const isListed = verbose ? (): boolean => true : besidesAnyone(result.certain);
+  const [certain, possible] = [result.certain.filter(isListed), result.possible.filter(isListed)];
   const asked = printable(`${action} on ${resource ?? "some resource"}`);
   const namesakes = groupBy([...certain, ...possible], ({ who }) => who);
   const words = (line: string): string => printable(verbose ? line : abridged(line));
+  const places = unique([...certain, ...possible].map((each) => each.resource)).filter(
+    (each) => each !== resource,
+  );
+  // A name leaves the region and account open, and they tell nothing if they are the same throughout.
+  const isNarrower = (own: string): boolean =>
+    own !== resource && (places.length > 1 || nameIn(own) !== nameIn(resource ?? ""));
   const row = (same: readonly Able[]): string[] => {
     const [able] = same;
     if (able === undefined) return [];
-    const resources = unique(
-      same.flatMap((each) =>
-        each.resource === undefined || each.resource === resource ? [] : each.resource,
-      ),
-    );
+    const resources = unique(same.flatMap((each) => each.resource ?? [])).filter(isNarrower);
     const isPartial = namesakes.get(able.who)?.some((each) => !same.includes(each)) === true;
     const details = [
       ...(resources.length === 0

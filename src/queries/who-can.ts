@@ -1,7 +1,6 @@
 import type { Run } from "../engine/run.ts";
 import { reachTo } from "../graph/reach.ts";
 import type { Location } from "../report/location.ts";
-import { plural } from "../report/escape.ts";
 import { callers, identityActor, rolesAndUsers } from "./actors.ts";
 import type { Actor, ActorKind } from "./actors.ts";
 import type { CanQuestion } from "./can.ts";
@@ -11,7 +10,7 @@ import type { Path } from "./path.ts";
 import { readQuestion } from "./question.ts";
 import { Router } from "./routes.ts";
 import type { Route } from "./routes.ts";
-import { deploymentName, placeOf, stated, unique } from "./wording.ts";
+import { deploymentName, placeOf, series, stated, unique } from "./wording.ts";
 
 export type WhoCanQuestion = Omit<CanQuestion, "who">;
 
@@ -115,7 +114,7 @@ export function answerWhoCan(run: Run, asked: WhoCanQuestion): WhoCanAnswer {
         a.path.length - b.path.length ||
         Number(a.who > b.who) - Number(a.who < b.who),
     );
-  const leftOut = `Left out: ${plural(unseen.size, "caller")} whose role is not declared here.`;
+  const leftOut = `Left out, for a role that is not declared here: ${series([...unseen])}.`;
   return {
     action: question.action,
     resource: question.resource,

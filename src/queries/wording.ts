@@ -1,5 +1,6 @@
 // How the queries name things.
 import type { Run } from "../engine/run.ts";
+import { parseOperator } from "../iam/operators.ts";
 import type { Condition } from "../iam/policy.ts";
 import { locate } from "../report/location.ts";
 import type { Location } from "../report/location.ts";
@@ -25,10 +26,23 @@ export function placeOf({ scope }: Run, span: Span | undefined): Location | unde
   return span && locate(scope.cwd, span);
 }
 
+/** By an operator's name without its type and negation. The others are told as they are written. */
+const VERBS: Readonly<Record<string, readonly [plain: string, negated: string]>> = {
+  Equals: ["is", "is not"],
+  Bool: ["is", "is not"],
+  Like: ["matches", "does not match"],
+  IpAddress: ["is in", "is not in"],
+};
+
 export function describeCondition({ key, operator, values }: Condition): string {
   const expected = unique(values.map(({ value }) => show(value)));
   if (expected.length === 0) return show(key);
-  return `${show(key)} ${show(operator)} ${series(expected, 2, "or")}`;
+  const parsed = parseOperator(operator.literal ?? "");
+  const verbs =
+    parsed?.qualifier === undefined ? VERBS[parsed?.base.replaceAll(/String|Arn|Not/g, "") ?? ""] : undefined;
+  const list = series(expected, 2, "or");
+  if (parsed === undefined || verbs === undefined) return `${show(key)} ${show(operator)} ${list}`;
+  return `${show(key)} ${verbs[parsed.negated ? 1 : 0]} ${list}${parsed.ifExists ? " or is absent" : ""}`;
 }
 
 export type Reply = "yes" | "no" | "undecided";

@@ -1,8 +1,12 @@
 import { expect, test } from "vitest";
 import { answerCan } from "../../src/queries/can.ts";
+import { published } from "../../src/queries/index.ts";
+import { whoCanText } from "../../src/queries/text.ts";
+import { answerWhoCan } from "../../src/queries/who-can.ts";
+import { PLAIN } from "../../src/report/style.ts";
 import { loadFiles } from "../support/index.ts";
 import type { Files } from "../support/index.ts";
-import { allow, deny, document, role, service, stack, user } from "../support/stacks.ts";
+import { allow, arn, deny, document, group, role, service, stack, user } from "../support/stacks.ts";
 import { SHOP } from "./shop.ts";
 
 function ask(files: Files, line: string, deployment?: string) {
@@ -76,9 +80,55 @@ test.each([
   ["publish sts:AssumeRole prod-deplyo", "did you mean prod-deploy?"],
   ["publish s3:GetObject arn:aws:s3", "is no whole ARN"],
   ["publish s3:GetObject arn:aws:sqs:eu-west-1:111122223333:q", "does not work on"],
-  ["publish s3:GetObject aws_s3_bucket.assets", "give the resource's name or ARN"],
+  ["publish s3:GetObject aws_s3_bucket.assets", "nothing is declared at"],
 ])("can %s is refused", (line, message) => {
   expect(() => ask(SHOP, line)).toThrow(message);
+});
+
+test("a group is refused as such, and only roles are offered for a role", () => {
+  const files = stack({ staff: group(), ann: user(), app: role(service("ec2")) });
+  expect(() => ask(files, "staff s3:GetObject")).toThrow("is a group");
+  expect(() => ask(files, "ann sts:AssumeRole nothing")).toThrow(/the files have app$/);
+});
+
+test("a generated name may be pasted, but is none that a person chose", () => {
+  const files = {
+    "stack.json": JSON.stringify({
+      Resources: {
+        Data: { Type: "AWS::S3::Bucket" },
+        App: user([allow("s3:GetObject", { "Fn::Sub": "${Data.Arn}/*" })]),
+      },
+    }),
+  };
+  expect(ask(files, "App s3:GetObject logs/a").answer).toBe("no");
+  expect(ask(files, "App s3:GetObject shop-data-1x7kq0zp3m2ab/a").answer).toBe("undecided");
+});
+
+test("what a bucket offers to anyone, it offers to the identities of other deployments", () => {
+  const open = { ...allow("s3:GetObject", "arn:aws:s3:::site/public/*"), Principal: "*" };
+  const Properties = { Bucket: "site", PolicyDocument: document([open]) };
+  const files = {
+    ".iam-lint.yaml": 'accounts: [{ id: "111122223333", paths: ["**"] }]',
+    "site.json": JSON.stringify({ Resources: { Open: { Type: "AWS::S3::BucketPolicy", Properties } } }),
+    ...stack({ app: user() }),
+  };
+  expect(ask(files, "app s3:GetObject site").cases).toMatchObject([
+    { answer: "yes", resource: "arn:aws:s3:::site/public/*" },
+  ]);
+  const run = loadFiles(files);
+  const result = published(answerWhoCan(run, { action: "s3:GetObject", resource: "site" }), run);
+  const listed = (verbose: boolean) => whoCanText(result, { style: PLAIN, verbose }).match(/(?<=^  - )\w+/gm);
+  expect([listed(false), listed(true)]).toEqual([["anyone"], ["anyone", "user"]]);
+});
+
+test("a chain to a role ends in that role", () => {
+  const files = stack({
+    ann: user(),
+    mid: role({ AWS: arn("user/ann") }),
+    end: role({ AWS: arn("role/mid") }),
+  });
+  const path = ask(files, "ann sts:AssumeRole end").cases[0]?.indirectly?.path;
+  expect(path?.map((step) => step.role)).toEqual(["role mid", "role end"]);
 });
 
 test("without a resource, denials and boundaries still count", () => {
