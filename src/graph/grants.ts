@@ -18,6 +18,8 @@ import { join } from "./join.ts";
 import type { Joined } from "./join.ts";
 
 /** A policy that an ARN stands for. */
+export const UNREAD_PART = "the part of its deployment that was not read";
+
 export interface ResolvedPolicy {
   readonly guard: Truth;
   /** An AWS managed policy's statements have no spans. */
@@ -163,10 +165,7 @@ function unreadGrants(graph: Graph, { site, name }: Identity): Grant[] {
     span: other.span,
   }));
   if (site.deployment.incomplete !== true) return grants;
-  return [
-    ...grants,
-    { guard: true, policy: unknownPolicy("the part of its deployment that was not read"), span: site.span },
-  ];
+  return [...grants, { guard: true, policy: unknownPolicy(UNREAD_PART), span: site.span }];
 }
 
 function ownGrants(graph: Graph, identity: Identity): Grant[] {

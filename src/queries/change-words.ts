@@ -20,13 +20,15 @@ const SHOWN = 3;
 function placeOf({ location, isInRevision }: Change, deployments: readonly string[]): string {
   if (location === undefined) return "";
   const [only = "", second] = deployments;
-  const goesWithoutSaying = second === undefined && (only === "." || location.file.startsWith(only));
+  const goesWithoutSaying =
+    second === undefined &&
+    (only === "." || location.file.startsWith(only) || only.startsWith(`${location.file} (Job `));
   const where = goesWithoutSaying ? "" : `, in ${series(deployments, 1)}`;
   return `${placeName(location)}${isInRevision ? " (before)" : ""}${where}`;
 }
 
 function tell(change: Change, same: readonly Change[], isWhole: boolean): Told {
-  const { message, permissions, needs } = change;
+  const { message, permissions, cause, needs } = change;
   const most = isWhole ? Infinity : SHOWN;
   const short = isWhole ? (words: string): string => words : abridged;
   const summaries = permissions.map(({ summary }) => summary);
@@ -34,14 +36,17 @@ function tell(change: Change, same: readonly Change[], isWhole: boolean): Told {
     summaries.length > most + 1
       ? [...summaries.slice(0, most), `and ${summaries.length - most} more groups of actions`]
       : summaries;
-  const names = unique(same.map(({ who }) => who));
+  // "Anyone can no longer" would read as if nobody could.
+  const isPublic = change.kind === "anyone" && change.direction === "lost";
+  const names = isPublic ? ["the public"] : unique(same.map(({ who }) => who));
   const affects = unique(same.flatMap((each) => each.affects));
   const assumes = unique([...change.assumes, ...permissions.flatMap((each) => each.assumes)]);
   return {
-    who: short(names.length === 1 ? change.who : `each of ${series(names, most)}`),
+    who: short(`${names.length === 1 ? "" : "each of "}${series(names, most)}`),
     sentence: short(shown.length > 1 ? `${message.replace(/,$/, "")}:` : [message, ...shown].join(" ")),
     details: [
       ...(shown.length > 1 ? shown : []),
+      ...(cause === undefined ? [] : [`because ${cause}`]),
       ...(affects.length === 0 ? [] : [`also affects ${series(affects, most)}`]),
       ...qualifications({ assumes, needs }),
     ].map(short),
@@ -49,23 +54,44 @@ function tell(change: Change, same: readonly Change[], isWhole: boolean): Told {
   };
 }
 
+/** That a role is new or gone adds nothing, where all its callers are told to gain or lose just what it holds. */
+function repeatsAmong(changes: readonly Change[]): Set<Change> {
+  const keyOf = (caller: string, role: string | undefined, { permissions }: Change): string =>
+    JSON.stringify([caller, role, permissions.map(({ summary }) => summary)]);
+  const viaRoles = new Set(changes.map((change) => keyOf(change.who, change.target, change)));
+  return new Set(
+    changes.filter(
+      (change) =>
+        change.type === "permissions" &&
+        change.message.startsWith("is ") &&
+        change.affects.length > 0 &&
+        change.affects.every((caller) => viaRoles.has(keyOf(caller, change.who, change))),
+    ),
+  );
+}
+
 /** `isWhole` leaves nothing out. */
 export function told(changes: readonly Change[], isWhole = false): Told[] {
-  const groups = groupBy(changes, ({ kind, message, permissions, assumes, needs, location }) =>
-    JSON.stringify([
-      kind,
-      message,
-      permissions.map(({ summary }) => summary),
-      assumes,
-      needs,
-      location?.file,
-    ]),
+  const repeats = isWhole ? new Set() : repeatsAmong(changes);
+  const groups = groupBy(
+    changes.filter((change) => !repeats.has(change)),
+    ({ kind, message, permissions, cause, assumes, needs, location }) =>
+      JSON.stringify([
+        kind,
+        message,
+        permissions.map(({ summary }) => summary),
+        cause,
+        assumes,
+        needs,
+        location?.file,
+      ]),
   );
   return [...groups.values()].flatMap((same) => same.slice(0, 1).map((first) => tell(first, same, isWhole)));
 }
 
-export function diffHeadline({ revision }: DiffResult, gains: number, losses: number): string {
+export function diffHeadline({ revision, unreadable }: DiffResult, gains: number, losses: number): string {
   const since = /^[\da-f]{40,}$/.test(revision) ? revision.slice(0, 10) : revision;
-  if (gains + losses === 0) return `No access changed since ${since}.`;
+  if (gains + losses === 0)
+    return `No access changed since ${since}${unreadable.length === 0 ? "" : ", in what could be read"}.`;
   return `Access since ${since}: ${plural(gains, "gain")}, ${losses} ${losses === 1 ? "loss" : "losses"}.`;
 }

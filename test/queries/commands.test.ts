@@ -28,6 +28,29 @@ test("reads the paths that it is given", () => {
   ]);
 });
 
+test("a resource may be given by its address or logical ID", () => {
+  const table = { Type: "AWS::DynamoDB::Table", Properties: { TableName: "orders" } };
+  const cwd = folderWith({
+    "stack.json": JSON.stringify({
+      Resources: { Table: table, App: user([allow("dynamodb:PutItem", { "Fn::GetAtt": "Table.Arn" })]) },
+    }),
+    "main.tf": `resource "aws_iam_user" "ann" { name = "ann" }
+resource "aws_s3_bucket" "data" {}
+resource "aws_s3_bucket" "logs" {}
+resource "aws_iam_user_policy" "ann" {
+  user   = aws_iam_user.ann.name
+  policy = jsonencode({ Statement = [{ Effect = "Allow", Action = "s3:*", Resource = "\${aws_s3_bucket.data.arn}/*" }] })
+}`,
+  });
+  const answer = (who: string, action: string, resource: string) =>
+    can({ cwd, who, action, resource }).answer;
+  expect(answer("App", "dynamodb:PutItem", "Table")).toBe("yes");
+  expect(answer("ann", "s3:GetObject", "aws_s3_bucket.data")).toBe("yes");
+  expect(answer("ann", "s3:GetObject", "aws_s3_bucket.logs")).toBe("no");
+  expect(() => answer("ann", "s3:GetObject", "aws_s3_bucket.dta")).toThrow("did you mean aws_s3_bucket.data");
+  expect(() => answer("ann", "sqs:SendMessage", "aws_s3_bucket.data")).toThrow("does not work on");
+});
+
 test("the library returns what --format json prints", () => {
   const cwd = repositoryWith(SHOP);
   writeFiles(cwd, edited(SHOP, ["444455556666", "999900001111"]));
@@ -55,7 +78,7 @@ test("no format holds an ExternalId, old or new", () => {
   ].flatMap((args) =>
     ["text", "json"].map((format) => iamLint(folder, [...args, "--format", format]).stdout),
   );
-  expect(outputs[0]).toContain("sts:ExternalId StringEquals ‹sensitive›");
+  expect(outputs[0]).toContain("sts:ExternalId is ‹sensitive›, where a value has changed");
   expect(outputs.filter((output) => output === "" || output.includes("agreed"))).toEqual([]);
 });
 
@@ -74,8 +97,12 @@ test("names stay text", () => {
 test("an answer says when a file could not be read", () => {
   const folder = repositoryWith(SHOP);
   expect(iamLint(folder, ["diff", "main"]).stdout).toBe("No access changed since main.\n");
-  writeFiles(folder, { "other/broken.tf": 'resource "aws_iam_role" "x" {' });
-  expect(iamLint(folder, ["diff", "main"]).stdout).toContain("other/broken.tf could not be read");
+  writeFiles(folder, { "terraform/broken.tf": 'resource "x" {{{' });
+  expect(iamLint(folder, ["diff", "main"]).stdout).toMatch(
+    /^No access changed since main, in what could be read.*terraform\/broken.tf could not be read/s,
+  );
+  writeFiles(folder, { "terraform/broken.tf": 'resource "aws_iam_role" "x" {' });
+  expect(iamLint(folder, ["diff", "main"]).stdout).toContain("1 gain, 0 losses");
   expect(iamLint(folder, ["diff", "nowhere"]).status).toBe(2);
 });
 

@@ -5,7 +5,7 @@ import { told } from "../../src/queries/change-words.ts";
 import { accessDiff } from "../../src/queries/diff/index.ts";
 import { loadFiles } from "../support/index.ts";
 import type { Files } from "../support/index.ts";
-import { allow, deny, role, stack, user } from "../support/stacks.ts";
+import { ADMIN, allow, arn, deny, role, service, stack, user } from "../support/stacks.ts";
 import { edited, SHOP } from "./shop.ts";
 
 function changes(before: Files, after: Files) {
@@ -58,15 +58,15 @@ test("compares what is allowed, not what is written", () => {
   expect(between([deny("s3:*")], [deny("s3:*"), allow("s3:GetObject")])).toEqual([]);
   expect(between([allow("sqs:ReceiveMessage")], [allow("sqs:Receive*")])).toEqual([]);
   expect(between([allow("*"), deny("s3:DeleteBucket")], [allow("*")])).toEqual([
-    "+ user app gains s3:DeleteBucket on any resource",
+    "+ user app gains s3:DeleteBucket on any resource | because a denial is removed",
   ]);
   expect(between([allow("s3:GetObject")], [allow("s3:GetObject", "arn:aws:s3:::a/*")])).toEqual([
-    "- user app loses s3:GetObject on any resource, other than arn:aws:s3:::a/*",
+    "- user app loses s3:GetObject on any resource, now only on arn:aws:s3:::a/*",
   ]);
   const PermissionsBoundary = "arn:aws:iam::aws:policy/AmazonS3ReadOnlyAccess";
   const held = [allow(["s3:GetObject", "s3:PutObject"])];
   expect(between(held, held, { PermissionsBoundary })).toEqual([
-    "- user app loses s3:PutObject on any resource",
+    "- user app loses s3:PutObject on any resource | because its permissions boundary is new",
   ]);
 });
 
@@ -104,7 +104,7 @@ test("a resource's denial that is lifted is told once", () => {
   ]);
   expect(changes(SHOP, after)).toEqual([
     expect.stringMatching(
-      /^\+ everyone is no longer denied s3:\* on arn:aws:s3:::shop-assets\/\*, other than/,
+      /^\+ everyone is no longer denied s3:\* on arn:aws:s3:::shop-assets\/\*, .*now only on .*keys/,
     ),
   ]);
 });
@@ -115,10 +115,10 @@ test("conditions count, value by value", () => {
   ];
   expect(between(from("a", "b"), [...from("b"), ...from("a")])).toEqual([]);
   expect(between(from("a"), from("a", "b"))).toEqual([
-    expect.stringMatching(/^\+ .*StringEquals a or b, before only when/),
+    expect.stringMatching(/^\+ .*is a or b, before only when/),
   ]);
   expect(between(from("a"), [allow("s3:GetObject")])).toEqual([
-    "+ user app gains s3:GetObject on any resource, before only when aws:SourceVpc StringEquals a",
+    "+ user app gains s3:GetObject on any resource, before only when aws:SourceVpc is a",
   ]);
 });
 
@@ -155,7 +155,7 @@ test("tells of service accounts, outside accounts and resource policies", () => 
       edited(SHOP, ['Condition: { StringEquals: { "sts:ExternalId": agreed-with-vendor } }', ""]),
     ),
   ).toEqual([
-    "+ account 444455556666 can now assume role publish without conditions; before, only when sts:ExternalId StringEquals ‹sensitive›",
+    "+ account 444455556666 can now assume role publish without conditions; before, only when sts:ExternalId is ‹sensitive›",
   ]);
 });
 
@@ -182,6 +182,77 @@ access_scope { type = "cluster" }
   ]);
   expect(between([], [], { ManagedPolicyArns: ["arn:aws:iam::111122223333:policy/elsewhere"] })).toEqual([
     "+ user app now holds the policy elsewhere, which cannot be read here",
+  ]);
+});
+
+test("a caller that a wider one includes neither gains nor loses", () => {
+  const trusting = (AWS: string) => stack({ app: role({ AWS }) });
+  const [account, member] = ["444455556666", "arn:aws:iam::444455556666:role/ci"];
+  expect(changes(trusting(account), trusting("*"))).toEqual(["+ anyone can now assume role app"]);
+  expect(changes(trusting("*"), trusting(account))).toEqual(["- the public can no longer assume role app"]);
+  expect(changes(trusting(member), trusting(account))).toEqual([
+    `+ account ${account} can now assume role app`,
+  ]);
+  const guarded = stack({
+    app: role({ AWS: "*" }, [], { when: { StringEquals: { "aws:PrincipalOrgID": "o-1" } } }),
+  });
+  expect(changes(guarded, trusting(account))).toContain(`+ account ${account} can now assume role app`);
+  expect(changes(SHOP, edited(SHOP, ['AWS = "777788889999"', 'AWS = "*"']))).toEqual([
+    expect.stringMatching(/^\+ anyone gains/),
+  ]);
+  expect(changes(edited(SHOP, ["example/shop:*", "example/*"]), SHOP)).toEqual([
+    expect.stringMatching(/^- workflows of repo:example\/\* can no longer/),
+  ]);
+});
+
+test("a declared caller's eased terms are told, the most powerful role first", () => {
+  const from = (range: string) => {
+    const [caller, when] = [{ AWS: arn("user/ci") }, { IpAddress: { "aws:SourceIp": range } }];
+    return stack({
+      ci: user(),
+      a: role(caller, [allow("s3:ListBucket")], { when }),
+      b: role(caller, [], { when, ...ADMIN }),
+    });
+  };
+  const terms = "when aws:SourceIp is in 0.0.0.0/0; before, only when aws:SourceIp is in 10.0.0.0/8";
+  expect(changes(from("10.0.0.0/8"), from("0.0.0.0/0"))).toEqual([
+    `+ user ci can now assume role b ${terms}`,
+    `+ user ci can now assume role a ${terms}`,
+  ]);
+});
+
+test("a new role is told once, and a managed policy by its name", () => {
+  const base = { ci: user() };
+  const added = (caller: object) =>
+    changes(stack(base), stack({ ...base, app: role(caller, [allow("sqs:SendMessage")]) }));
+  expect(added(service("ec2"))).toEqual(["+ role app is new, and gains sqs:SendMessage on any resource"]);
+  expect(added({ AWS: arn("user/ci") })).toEqual([
+    "+ user ci can now assume role app, and through it gains sqs:SendMessage on any resource",
+  ]);
+  expect(between([], [], ADMIN)).toEqual([
+    "+ user app gains every action on any resource | because AdministratorAccess is added",
+  ]);
+  expect(between([], [allow("s3:Delete*", "arn:aws:s3:::a/*")])[0]).toMatch(
+    / write .*actions on S3 \(s3:DeleteObject, /,
+  );
+});
+
+test("tells of a new member of system:masters, whether or not the cluster is declared", () => {
+  const auth = (group: string) => ({
+    "k8s/auth.yaml": `apiVersion: v1
+kind: ConfigMap
+metadata: { name: aws-auth, namespace: kube-system }
+data:
+  mapRoles: |
+    - { rolearn: "arn:aws:iam::111122223333:role/ops", username: ops, groups: ["${group}"] }
+`,
+  });
+  const cluster = { "eks/main.tf": 'resource "aws_eks_cluster" "shop" { name = "shop" }' };
+  expect(changes(auth("viewers"), auth("system:masters"))).toEqual([
+    "+ arn:aws:iam::111122223333:role/ops is now an administrator of the cluster",
+  ]);
+  expect(changes({ ...cluster, ...auth("viewers") }, { ...cluster, ...auth("system:masters") })).toEqual([
+    expect.stringContaining("role/ops may now be an administrator of cluster shop"),
   ]);
 });
 

@@ -3,7 +3,7 @@ import type { Location } from "../../report/location.ts";
 import type { Span } from "../../value/span.ts";
 import type { ActorKind } from "../actors.ts";
 import { deploymentName, placeOf } from "../wording.ts";
-import { causeIn, excessOf } from "./excess.ts";
+import { everyStatement, excessOf } from "./excess.ts";
 import type { Excess } from "./excess.ts";
 import type { Holdings } from "./holdings.ts";
 import type { Side } from "./side.ts";
@@ -21,6 +21,8 @@ export interface Change {
   readonly target?: string | undefined;
   /** For a role: what comes with it that the caller lacks otherwise. The riskiest first. */
   readonly permissions: readonly Permissions[];
+  /** Why, where `location` does not show it: `a denial is removed`. */
+  readonly cause?: string | undefined;
   /** Those that can act as `who`, and so share the change. */
   readonly affects: readonly string[];
   readonly assumes: readonly string[];
@@ -54,7 +56,9 @@ const STRANGENESS: Partial<Record<ActorKind, number>> = {
 };
 
 type Draft = Pick<Change, "type" | "who" | "kind" | "message"> &
-  Partial<Pick<Change, "target" | "permissions" | "affects" | "assumes" | "needs" | "isInRevision">>;
+  Partial<
+    Pick<Change, "target" | "permissions" | "cause" | "affects" | "assumes" | "needs" | "isInRevision">
+  >;
 
 export function ranked(
   { direction, more }: View,
@@ -83,6 +87,21 @@ export interface Difference {
   /** Where the riskiest part comes from, in the work tree if that has it. */
   readonly span: Span | undefined;
   readonly isInRevision: boolean;
+  readonly cause: string | undefined;
+}
+
+/** Where a statement is written among these holdings, and what to call it if it is no plain grant. */
+function sourceIn(
+  side: readonly Holdings[],
+  key: string | undefined,
+): { span: Span | undefined; what: string | undefined } | undefined {
+  for (const holdings of side) {
+    const statement = everyStatement(holdings).find((each) => each.key === key);
+    if (statement === undefined) continue;
+    const { name, span = statement.span } = holdings.attachedAt.get(statement) ?? {};
+    return { span, what: name ?? (statement.denies === false ? undefined : "a denial") };
+  }
+  return undefined;
 }
 
 /** Becoming an administrator is one fact, whatever few things were allowed already. */
@@ -118,13 +137,16 @@ export function differenceOf(
   known.set(key, found);
   const [worst] = found;
   if (worst === undefined) return undefined;
-  const first = { ...worst.excess, causes: worst.excess.causes.slice(0, 1) };
-  const [now, then] = isGain ? [more, less] : [less, more];
-  const span = causeIn(now, first);
+  const [now, then] = (isGain ? [more, less] : [less, more]).map((side) =>
+    sourceIn(side, worst.excess.cause),
+  );
+  const { span, what } = now ?? then ?? {};
+  const isKept = now !== undefined && then !== undefined;
   return {
     permissions: found.map(({ permissions }) => permissions),
     risk: worst.risk,
-    span: span ?? causeIn(then, first),
-    isInRevision: span === undefined,
+    span,
+    isInRevision: now === undefined,
+    cause: what === undefined || isKept ? undefined : `${what} is ${now === undefined ? "removed" : "added"}`,
   };
 }

@@ -7,7 +7,6 @@ import { parseOperator } from "../../iam/operators.ts";
 import type { Statement } from "../../iam/policy.ts";
 import { identityRequester } from "../../iam/principals.ts";
 import { isCertain, isPossible } from "../../value/decide.ts";
-import type { Span } from "../../value/span.ts";
 import { concat, show, text } from "../../value/text.ts";
 import { and, anyOf, not, open } from "../../value/truth.ts";
 import type { Truth } from "../../value/truth.ts";
@@ -24,18 +23,19 @@ import type { PortableStatement } from "./portable.ts";
 /** Some actions, on each of some resources. */
 export interface Excess extends Abbreviation {
   readonly actions: readonly Action[];
-
   readonly resources: readonly string[];
   /** The parts of those resources on which nothing differs. */
   readonly except: readonly string[];
+  /** Those among them that both sides allow. */
+  readonly shared: readonly string[];
   /** What limits the side that allows more. */
   readonly conditions: readonly string[];
   /** What limits the other side, if it allows these requests at all. */
   readonly otherConditions: readonly string[];
   readonly assumes: readonly string[];
   readonly needs: readonly string[];
-  /** The keys of the statements that may be the cause, the likeliest first. */
-  readonly causes: readonly string[];
+  /** The key of the statement that is most likely the cause. */
+  readonly cause: string | undefined;
 }
 
 /** Holdings name no principal, so who asks makes no difference. */
@@ -62,7 +62,7 @@ function anyRequest(statements: readonly Statement[]): Context {
   };
 }
 
-const everyStatement = ({ statements, boundary = [] }: Holdings): PortableStatement[] => [
+export const everyStatement = ({ statements, boundary = [] }: Holdings): PortableStatement[] => [
   ...statements,
   ...boundary,
 ];
@@ -196,6 +196,7 @@ export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): 
       const body = {
         resources: [show(resource)],
         except: except.map((other) => show(other.resource)),
+        shared: except.filter((other) => isPossible(other.wide.allowed)).map((other) => show(other.resource)),
         conditions,
         otherConditions: limitsOf(narrow),
         assumes: granting.some(({ assumes }) => assumes.length === 0)
@@ -206,8 +207,8 @@ export function excessOf(more: readonly Holdings[], less: readonly Holdings[]): 
           : unique(granting.flatMap(({ needs }) => needs)).filter((need) => resource.literal !== `‹${need}›`),
       };
       const keys = bearing.map(({ key }) => key);
-      const causes = [...keys.filter((key) => !ours.has(key) || !theirs.has(key)), ...keys];
-      const group = groups.get(JSON.stringify(body)) ?? { ...body, actions: [], causes, on: resource };
+      const cause = keys.find((key) => !ours.has(key) || !theirs.has(key)) ?? keys[0];
+      const group = groups.get(JSON.stringify(body)) ?? { ...body, actions: [], cause, on: resource };
       for (const action of actions) group.actions.push(action);
       groups.set(JSON.stringify(body), group);
     }
@@ -229,24 +230,14 @@ function byActions(found: readonly Excess[]): Excess[] {
       each.assumes,
       each.needs,
     ]);
-    const { actions = [], resources = [], except = [] } = joined.get(key) ?? {};
+    const { actions = [], resources = [], except = [], shared = [] } = joined.get(key) ?? {};
     joined.set(key, {
       ...each,
       actions: unique([...actions, ...each.actions]),
       resources: unique([...resources, ...each.resources]),
       except: unique([...except, ...each.except]),
+      shared: unique([...shared, ...each.shared]),
     });
   }
   return [...joined.values()];
-}
-
-/** Where one of the causes is written among these holdings. */
-export function causeIn(side: readonly Holdings[], { causes }: Excess): Span | undefined {
-  for (const cause of causes) {
-    for (const holdings of side) {
-      const statement = everyStatement(holdings).find(({ key }) => key === cause);
-      if (statement !== undefined) return statement.span ?? holdings.attachedAt.get(statement);
-    }
-  }
-  return undefined;
 }

@@ -1,7 +1,7 @@
 // What an identity or an outsider holds, in a form that two revisions can be compared in.
 import { createHash } from "node:crypto";
 import type { Identity, PolicyFact } from "../../graph/facts/iam.ts";
-import { boundariesOf, grantsOf } from "../../graph/grants.ts";
+import { boundariesOf, grantsOf, UNREAD_PART } from "../../graph/grants.ts";
 import type { ResolvedPolicy } from "../../graph/grants.ts";
 import { query } from "../../graph/graph.ts";
 import type { Graph } from "../../graph/graph.ts";
@@ -22,14 +22,19 @@ import { unique } from "../wording.ts";
 import { clauseOf, portableStatement } from "./portable.ts";
 import type { PortableStatement } from "./portable.ts";
 
+interface Attached {
+  readonly name: string | undefined;
+  readonly span: Span | undefined;
+}
+
 export interface Holdings {
   readonly statements: readonly PortableStatement[];
   /** Undefined without a boundary that can be read. */
   readonly boundary: readonly PortableStatement[] | undefined;
   /** What it holds that cannot be read, by name. */
   readonly unread: ReadonlyMap<string, Span | undefined>;
-  /** Where the statements of AWS's managed policies, which have no place of their own, are attached. */
-  readonly attachedAt: ReadonlyMap<Statement, Span | undefined>;
+  /** Where the statements of AWS's managed policies, which have no place of their own, come from. */
+  readonly attachedAt: ReadonlyMap<Statement, Attached>;
   /** Equal for holdings that say the same. */
   readonly key: string;
 }
@@ -70,7 +75,7 @@ function held(statement: Statement, guard: Truth, given: Truth): PortableStateme
 }
 
 /** In a resource's policy, `*` means that resource. */
-export function onResource({ on, site }: PolicyFact, statement: Statement): PortableStatement[] {
+function onResource({ on, site }: PolicyFact, statement: Statement): PortableStatement[] {
   const own = on?.arn ?? concat([`‹${nameOf(site)}›`]);
   const isNamed = listed(statement.resources).some(
     ({ value }) => value.literal?.startsWith("arn:") ?? value.pieces.length > 1,
@@ -119,17 +124,19 @@ const known = query(() => new Map<Identity, Holdings>());
 function compute(graph: Graph, identity: Identity): Holdings {
   const given = identity.site.guard;
   const unread = new Map<string, Span | undefined>();
-  const attachedAt = new Map<Statement, Span | undefined>();
+  const attachedAt = new Map<Statement, Attached>();
   const read = (
-    { guard, policy }: ResolvedPolicy,
+    { guard, policy, awsManaged }: ResolvedPolicy,
     span: Span | undefined,
     as: string,
   ): PortableStatement[] => {
     for (const part of policy.unread)
-      if (!isUnlikely(all([guard, part.guard]), given))
+      // A file that cannot be read is told once, and not as a change to every identity beside it.
+      if (part.value.needs !== UNREAD_PART && !isUnlikely(all([guard, part.guard]), given))
         unread.set(as + part.value.needs, part.value.span ?? span);
     const statements = policy.statements.flatMap((statement) => held(statement, guard, given) ?? []);
-    for (const statement of statements) if (statement.span === undefined) attachedAt.set(statement, span);
+    for (const statement of statements)
+      if (statement.span === undefined) attachedAt.set(statement, { name: awsManaged, span });
     return statements;
   };
   const statements = grantsOf(graph, identity).flatMap((grant) => read(grant, grant.span, ""));
@@ -149,7 +156,10 @@ export function holdingsOf(graph: Graph, identity: Identity): Holdings {
   return found;
 }
 
-/** What resource policies give an outsider: one `Holdings` for each, since each denies only on its own resource. */
+/**
+ * What resource policies give an outsider. There is one
+ * `Holdings` for each policy, since each denies only on its own resource.
+ */
 export function holdingsOfOutsider(graph: Graph, { listedIn }: Actor): Holdings[] {
   return [...new Map(listedIn.map(({ fact, outsider }) => [fact, identityOf(outsider.principal.id)]))].map(
     ([fact, id]) => {

@@ -2,9 +2,10 @@ import type { Run } from "../../engine/run.ts";
 import { unique } from "../wording.ts";
 import { administratorChanges } from "./administrators.ts";
 import type { Change, Ranked, View } from "./change.ts";
+import { edgesOf } from "./edges.ts";
+import type { Edges } from "./edges.ts";
 import { denialChanges, identityChanges, outsiderChanges } from "./permissions.ts";
-import { edgesOf, roleChanges } from "./roles.ts";
-import type { Edges } from "./roles.ts";
+import { roleChanges } from "./roles.ts";
 import { sidesOf } from "./side.ts";
 
 export interface AccessDiff {

@@ -1,11 +1,15 @@
 // Changes to what roles, users and outsiders may do by themselves.
+import type { PolicyFact } from "../../graph/facts/iam.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { describeIdentity } from "../../graph/names.ts";
+import { listed } from "../../iam/policy.ts";
 import { append } from "../../value/group.ts";
 import { callers, identityActor } from "../actors.ts";
 import type { Actor } from "../actors.ts";
+import { series } from "../wording.ts";
 import { differenceOf, ranked } from "./change.ts";
 import type { Ranked, View } from "./change.ts";
+import { includes } from "./coverage.ts";
 import { denialsIn, holdingsFrom, holdingsOf, holdingsOfOutsider } from "./holdings.ts";
 import type { Holdings } from "./holdings.ts";
 import { keyOfText } from "./portable.ts";
@@ -27,16 +31,20 @@ export function* identityChanges(view: View, { changed }: Sides): Iterable<Ranke
     const difference = differenceOf(view, [ours], theirs === undefined ? [] : [theirs]);
     if (difference !== undefined) {
       const { permissions, isInRevision, span, risk } = difference;
+      const isUnbounded = theirs?.boundary !== undefined && ours.boundary === undefined;
+      const cause = isUnbounded
+        ? `its permissions boundary is ${isGain ? "removed" : "new"}`
+        : difference.cause;
       const message =
         other === undefined ? `is ${isGain ? "new" : "gone"}, and ${VERBS[direction]}` : VERBS[direction];
-      const draft = { ...heading, type: "permissions", message, permissions, isInRevision } as const;
+      const draft = { ...heading, type: "permissions", message, permissions, cause, isInRevision } as const;
       yield ranked(view, { ...draft, affects: more.upstream(identity) }, identity.site, span, risk);
     }
-    for (const [name, span] of ours.unread) {
-      if (theirs?.unread.has(name) === true) continue;
-      const message = `${isGain ? "now holds" : "no longer holds"} ${name}, which cannot be read here`;
-      yield ranked(view, { ...heading, type: "unread-policy", message }, identity.site, span, RISK.unknown);
-    }
+    const unread = [...ours.unread.keys()].filter((name) => theirs?.unread.has(name) !== true);
+    if (unread[0] === undefined) continue;
+    const message = `${isGain ? "now holds" : "no longer holds"} ${series(unread, 1)}, which cannot be read here`;
+    const span = ours.unread.get(unread[0]);
+    yield ranked(view, { ...heading, type: "unread-policy", message }, identity.site, span, RISK.unknown);
   }
 }
 
@@ -52,12 +60,24 @@ const distinct = (all: readonly Holdings[]): Holdings[] => [
   ...new Map(all.map((each) => [each.key, each])).values(),
 ];
 
+const deniesByName = ({ policy }: PolicyFact): boolean =>
+  policy.statements.some(
+    ({ denies, principals }) =>
+      denies !== false && listed(principals).some(({ value }) => value.id.literal !== "*"),
+  );
+
 export function* outsiderChanges(view: View): Iterable<Ranked> {
   const { more, less, direction } = view;
   const earlier = listedByName(less.graph);
+  // A denial that names someone may make an exception of this very outsider.
+  const evenhanded = [...earlier.values()]
+    .flat()
+    .filter(({ listedIn }) => !listedIn.some(({ fact }) => deniesByName(fact)));
   for (const [name, actors] of listedByName(more.graph)) {
+    const own = actors[0]?.outsider;
+    const wider = evenhanded.filter(({ outsider }) => outsider && own && includes(outsider, own));
     const theirs = distinct(
-      (earlier.get(name) ?? []).flatMap((actor) => holdingsOfOutsider(less.graph, actor)),
+      [...(earlier.get(name) ?? []), ...wider].flatMap((actor) => holdingsOfOutsider(less.graph, actor)),
     );
     for (const actor of actors) {
       const ours = holdingsOfOutsider(more.graph, actor).filter(
@@ -81,11 +101,13 @@ export function* outsiderChanges(view: View): Iterable<Ranked> {
 /** A resource's denial to everyone limits identities that its policy does not list, so it is told once for all. */
 export function* denialChanges(view: View): Iterable<Ranked> {
   const { more, less, direction } = view;
-  const policiesOf = (graph: Graph): ReturnType<typeof graph.facts<"policy">> =>
+  const policiesOf = (graph: Graph): PolicyFact[] =>
     graph.facts("policy").filter(({ use }) => use === "resource");
   const asAllows = (denials: Holdings["statements"]): Holdings =>
     holdingsFrom(denials.map((each) => ({ ...each, allows: true, denies: false })));
   const ours = policiesOf(more.graph).flatMap((fact) => denialsIn(fact));
+  // Denials are compared as if they were grants, so the side with more access has fewer.
+  const mirrored: View = { direction: direction === "gained" ? "lost" : "gained", more: less, less: more };
   const kept = new Set(ours.map(({ key }) => key));
   const existing = new Set(policiesOf(more.graph).map(({ on }) => on?.arn && keyOfText(on.arn)));
   // A policy that comes or goes as a whole mostly does so with its resource, and then nobody's access changes.
@@ -94,7 +116,7 @@ export function* denialChanges(view: View): Iterable<Ranked> {
   )) {
     const lifted = denialsIn(fact).filter(({ key }) => !kept.has(key));
     const difference =
-      lifted.length === 0 ? undefined : differenceOf(view, [asAllows(lifted)], [asAllows(ours)]);
+      lifted.length === 0 ? undefined : differenceOf(mirrored, [asAllows(lifted)], [asAllows(ours)]);
     if (difference === undefined) continue;
     const message = direction === "gained" ? "is no longer denied" : "is now denied";
     const draft = {

@@ -68,7 +68,9 @@ export class Side {
       [this.#previous, this.#entrants] = [new Map(), new Map()];
       for (const from of this.pairs.keys())
         for (const to of this.#assumable(from)) append(this.#previous, to, from);
-      for (const { label, admissions } of callers(this.graph)) {
+      // A service that a role merely trusts is nobody in particular.
+      const named = callers(this.graph).filter(({ outsider }) => outsider?.kind !== "service");
+      for (const { label, admissions } of named) {
         for (const { role: to, answer, isRestated } of admissions)
           if (to !== undefined && answer === "yes" && isRestated !== true) append(this.#entrants, to, label);
       }

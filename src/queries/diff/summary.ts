@@ -8,7 +8,7 @@ import { NAMED_UP_TO } from "./action-classes.ts";
 import type { Excess } from "./excess.ts";
 
 export interface Permissions {
-  /** `14 write actions on s3, such as s3:PutObject, on arn:aws:s3:::assets/*`. */
+  /** `14 write actions on S3 (s3:DeleteObject, s3:PutObject, …), for arn:aws:s3:::assets/*`. */
   readonly summary: string;
   /** All of a service's are given as `s3:*`, and all of AWS's as `*`. */
   readonly actions: readonly string[];
@@ -29,7 +29,9 @@ export const RISK = {
   read: 15,
 } as const;
 
-function levelOf(action: Action): "permission-management" | "write" | "tagging" | "read" | "unlisted" {
+const LEVELS = ["permission-management", "write", "tagging", "read", "unlisted"] as const;
+
+function levelOf(action: Action): (typeof LEVELS)[number] {
   if (action.accessLevels.length === 0) return "unlisted";
   if (managesPermissions(action)) return "permission-management";
   if (writes(action) || action.accessLevels.includes("Permissions management")) return "write";
@@ -43,22 +45,32 @@ function riskOfAction(action: Action): number {
   return level === "write" ? RISK.write : level === "unlisted" ? RISK.unknown : RISK.read;
 }
 
+/** `S3 and lambda`, of the services that these actions belong to. */
+function servicesOf(actions: readonly string[]): string {
+  const services = unique(actions.map((name) => name.split(":")[0] ?? ""));
+  if (services.length > NAMED_UP_TO) return plural(services.length, "service");
+  return series(services.map((service) => (service.length > 3 ? service : service.toUpperCase())));
+}
+
+/** Ends in the word that leads to the resources. */
 function wordsFor({ actions, patterns, exceptActions }: Excess): string {
-  if (patterns[0] === "*")
-    return exceptActions.length === 0 ? "every action" : `every action but ${series(exceptActions)},`;
+  if (patterns[0] === "*") {
+    if (exceptActions.length === 0) return "every action on";
+    const isShort = exceptActions.length <= NAMED_UP_TO;
+    return `every action but ${isShort ? series(exceptActions) : `some of ${servicesOf(exceptActions)}`}, on`;
+  }
   const worst = worstOf(actions);
   if (patterns.length <= NAMED_UP_TO)
-    return series(unique([...worst.filter((name) => patterns.includes(name)), ...patterns]), NAMED_UP_TO);
+    return `${series(unique([...worst.filter((name) => patterns.includes(name)), ...patterns]), NAMED_UP_TO)} on`;
   const byLevel = groupBy(actions, levelOf);
-  const counts = (["permission-management", "write", "tagging", "read", "unlisted"] as const).flatMap(
-    (level) => (byLevel.has(level) ? `${byLevel.get(level)?.length} ${level}` : []),
+  const levels = LEVELS.filter((level) => byLevel.has(level));
+  const counts = levels.map((level) => `${byLevel.get(level)?.length} ${level}`);
+  const names = unique([...worst, ...actions.map(({ name }) => name)]);
+  const peers = new Set(
+    [...byLevel.values()].find((own) => own.some(({ name }) => name === names[0]))?.map(({ name }) => name),
   );
-  const services = unique(
-    [...worst, ...actions.map(({ name }) => name)].map((name) => name.split(":")[0] ?? ""),
-  );
-  const examples = unique([...worst.slice(0, 2), ...actions.slice(0, 2).map(({ name }) => name)]).slice(0, 2);
-  const where = services.length > NAMED_UP_TO ? plural(services.length, "service") : series(services);
-  return `${series(counts, 5)} actions of ${where} (${examples.join(", ")}, …)`;
+  const examples = [names[0], names.find((name) => !peers.has(name)) ?? names[1]];
+  return `${series(counts, 5)} actions on ${servicesOf(names)} (${examples.join(", ")}, …), for`;
 }
 
 export const isNearlyEverything = ({ patterns, resources }: Excess): boolean =>
@@ -71,14 +83,20 @@ export interface Summarised {
 
 /** `otherwise` introduces the conditions under which the other revision allows the same. */
 export function summarise(excess: Excess, otherwise: string): Summarised {
-  const { actions, patterns, resources, except, conditions, otherConditions, assumes, needs } = excess;
+  const { actions, patterns, resources, except, shared, conditions, otherConditions, assumes, needs } =
+    excess;
   const isEverywhere = resources.includes("*");
+  const denied = except.filter((each) => !shared.includes(each));
+  const limits = otherConditions.map((each) =>
+    each.replace(/^when/, "only when").replace(/^unless/, "denied when"),
+  );
   const summary = [
-    `${wordsFor(excess)} on ${isEverywhere ? "any resource" : series(resources, 2)}`,
-    ...(except.length === 0 ? [] : [`other than ${series(except, 2)}`]),
+    `${wordsFor(excess)} ${isEverywhere ? "any resource" : series(resources, 2)}`,
+    ...(denied.length === 0 ? [] : [`other than ${series(denied, 2)}`]),
     ...conditions.slice(0, 2),
     ...(conditions.length > 2 ? [`under ${plural(conditions.length - 2, "further condition")}`] : []),
-    ...(otherConditions.length === 0 ? [] : [`${otherwise} only ${series(otherConditions, 1, "or")}`]),
+    ...(shared.length === 0 ? [] : [`${otherwise} only on ${series(shared, 2)}`]),
+    ...(limits.length === 0 ? [] : [`${otherwise} ${series(limits, 1, "or")}`]),
     ...(needs.length === 0 ? [] : [`depending on ${series(needs, 2)}`]),
   ].join(", ");
   const level = isNearlyEverything(excess)
