@@ -9,13 +9,13 @@ import type { Deployment } from "../source/site.ts";
 import type { Decision } from "../value/decide.ts";
 import type { Span } from "../value/span.ts";
 import { show } from "../value/text.ts";
+import { firstFew, inWords } from "../value/words.ts";
 
 export const unique = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
 /** `a, b and c`, or `a, b and 5 more`. */
 export function series(items: readonly string[], most = 3, word = "and"): string {
-  const shown = items.length > most + 1 ? [...items.slice(0, most), `${items.length - most} more`] : items;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${word} ${shown.at(-1)}`;
+  return inWords(items.length > most + 1 ? firstFew(items, most) : items, word);
 }
 
 export function deploymentName({ scope }: Run, { root, variant }: Deployment): string {

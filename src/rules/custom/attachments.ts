@@ -9,8 +9,9 @@ import { texts } from "../../value/access.ts";
 import { isUnlikely } from "../../value/decide.ts";
 import { contains } from "../../value/span.ts";
 import { show } from "../../value/text.ts";
+import { capitalised } from "../../value/words.ts";
 import type { Report } from "../rule.ts";
-import { capitalised, globsOf, selector } from "./names.ts";
+import { globsOf, selector } from "./names.ts";
 
 export function* forbiddenAttachments(graph: Graph, data: CheckData<"forbidAttachment">): Iterable<Report> {
   const [policies, excepted, isSelected] = [

@@ -12,8 +12,9 @@ import { isLikely, isUnlikely } from "../../value/decide.ts";
 import { show } from "../../value/text.ts";
 import { not } from "../../value/truth.ts";
 
+import { capitalised } from "../../value/words.ts";
 import type { Report } from "../rule.ts";
-import { capitalised, selected } from "./names.ts";
+import { selected } from "./names.ts";
 import { actionsOf, fits, instanceOf, resourcesOf } from "./requests.ts";
 
 function refusal(identity: Identity, access: Access, words: string): Report {

@@ -59,5 +59,3 @@ export function selector({ who, except = [] }: Selection): (identity: Identity) 
 
 export const selected = (graph: Graph, selection: Selection): Identity[] =>
   graph.facts("identity").filter(selector(selection));
-
-export const capitalised = (words: string): string => words.charAt(0).toUpperCase() + words.slice(1);

@@ -16,8 +16,9 @@ import { show } from "../../value/text.ts";
 import { all, mergeAssumptions } from "../../value/truth.ts";
 import type { Assumption } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
+import { capitalised } from "../../value/words.ts";
 import type { Label, Report } from "../rule.ts";
-import { capitalised, selected } from "./names.ts";
+import { selected } from "./names.ts";
 import { actionsOf, commonTo, fits, instanceOf, resourcesOf } from "./requests.ts";
 
 const CONDITIONS_MET: Assumption = { id: "conditions met", message: "the request meets the conditions" };

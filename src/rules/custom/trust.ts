@@ -13,8 +13,9 @@ import { equals } from "../../value/compare.ts";
 import { isLikely, isUnlikely } from "../../value/decide.ts";
 import { show } from "../../value/text.ts";
 import type { Text } from "../../value/value.ts";
+import { capitalised } from "../../value/words.ts";
 import type { Report } from "../rule.ts";
-import { capitalised, globsOf, selected } from "./names.ts";
+import { globsOf, selected } from "./names.ts";
 
 const NOT_OWN = { id: "not self", message: "this is not its own account" };
 

@@ -4,7 +4,7 @@ import type { Path } from "../../graph/escalation/search.ts";
 import type { Identity } from "../../graph/facts/iam.ts";
 import { describeIdentity } from "../../graph/names.ts";
 import { all, mergeAssumptions } from "../../value/truth.ts";
-import { enumerate } from "../policies/flaw.ts";
+import { capitalised, enumerate } from "../../value/words.ts";
 import type { Label, Report, Rule } from "../rule.ts";
 
 /** Of a longer chain, the rest is in the finding of the next role. */
@@ -46,7 +46,7 @@ function reportOf(path: Path, step: Step): Report {
   const who = subject(from);
   return {
     sites: [from.site],
-    message: `${who.charAt(0).toUpperCase()}${who.slice(1)} can ${goal}: it ${step.does}${isLonger ? ", and goes on from there" : ""}`,
+    message: `${capitalised(who)} can ${goal}: it ${step.does}${isLonger ? ", and goes on from there" : ""}`,
     help: helpFor(step),
     at: { span: grantOf(step), message: `the path starts with ${step.actions[0]}` },
     related: [

@@ -140,9 +140,3 @@ export function eachStatement(
       ),
     );
 }
-
-/** `a, b and c`, or `a, b, c and 4 more`. */
-export function enumerate(names: readonly string[], most = 3): string {
-  const shown = names.length > most ? [...names.slice(0, most), `${names.length - most} more`] : names;
-  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
-}

@@ -2,6 +2,7 @@ import { actionsMatching } from "../../iam/catalogue.ts";
 import { listed } from "../../iam/policy.ts";
 import type { Statement } from "../../iam/policy.ts";
 import { all, some } from "../../value/truth.ts";
+import { enumerate } from "../../value/words.ts";
 import type { Rule } from "../rule.ts";
 import { appliesTo } from "./analysis/applicability.ts";
 import { EVERYTHING, grants, wideResources } from "./analysis/breadth.ts";
@@ -9,7 +10,7 @@ import { inspect, isWhole, isWritten } from "./analysis/inspect.ts";
 import type { Diagnosis } from "./analysis/inspect.ts";
 import { managesPermissions, worstOf, writes } from "./analysis/power.ts";
 import { unlessVoid } from "./analysis/void.ts";
-import { eachStatement, enumerate, standing } from "./flaw.ts";
+import { eachStatement, standing } from "./flaw.ts";
 import type { Flaw, StatementInUse } from "./flaw.ts";
 
 const HELP = "list the actions that it needs";

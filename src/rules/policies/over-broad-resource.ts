@@ -3,13 +3,14 @@ import { listed } from "../../iam/policy.ts";
 import { isUnlikely } from "../../value/decide.ts";
 
 import { all, any, suggested } from "../../value/truth.ts";
+import { enumerate } from "../../value/words.ts";
 import type { Rule } from "../rule.ts";
 import { appliesTo } from "./analysis/applicability.ts";
 import { isUnnarrowed, wideResources } from "./analysis/breadth.ts";
 import { visible } from "./analysis/inspect.ts";
 import { isSensitive, worstOf } from "./analysis/power.ts";
 import { unlessVoid } from "./analysis/void.ts";
-import { eachStatement, enumerate, standing } from "./flaw.ts";
+import { eachStatement, standing } from "./flaw.ts";
 import type { Flaw, StatementInUse } from "./flaw.ts";
 import { broadActions } from "./over-broad-action.ts";
 

@@ -1,9 +1,10 @@
 import { listed } from "../../iam/policy.ts";
 import { show } from "../../value/text.ts";
+import { enumerate } from "../../value/words.ts";
 import type { Rule } from "../rule.ts";
 import { openings } from "./analysis/openness.ts";
 import { isOn } from "./checks/enforcement.ts";
-import { eachStatement, enumerate } from "./flaw.ts";
+import { eachStatement } from "./flaw.ts";
 import type { Flaw, StatementInUse } from "./flaw.ts";
 
 function publicGrants(where: StatementInUse): Flaw[] {

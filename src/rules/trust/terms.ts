@@ -7,6 +7,7 @@ import { isUnlikely } from "../../value/decide.ts";
 import { holesOf, outline, show } from "../../value/text.ts";
 import type { Guarded } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
+import { enumerate } from "../../value/words.ts";
 import type { Label } from "../rule.ts";
 
 /** A broken relationship in words. */
@@ -21,8 +22,7 @@ export interface Explanation {
 /** `a, b and 3 more`, without those that the files suggest are absent. */
 export function likelyNames(items: readonly Guarded<Text>[], name: (item: Text) => string = show): string {
   const names = [...new Set(items.filter(({ guard }) => !isUnlikely(guard)).map(({ value }) => name(value)))];
-  if (names.length > 3) return `${names.slice(0, 2).join(", ")} and ${names.length - 2} more`;
-  return names.length < 2 ? (names[0] ?? "nothing") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
+  return names.length === 0 ? "nothing" : enumerate(names, names.length > 3 ? 2 : 3);
 }
 
 function describePrincipal(id: Text): string {

@@ -15,6 +15,7 @@ import { append } from "../../value/group.ts";
 import { outline, show } from "../../value/text.ts";
 import { all, and } from "../../value/truth.ts";
 import type { Text } from "../../value/value.ts";
+import { inWords } from "../../value/words.ts";
 import type { Label, Report, Rule } from "../rule.ts";
 
 /** Words that say what sort of thing an account is, or where, and not whose. */
@@ -108,7 +109,7 @@ function reportOn(role: Identity | string, uses: readonly Use[]): Report | undef
   ];
   return {
     sites: [first.relationship.fact.site, ...(second === undefined ? [] : [second.relationship.fact.site])],
-    message: `Role ${name} serves ${served.slice(0, -1).join(", ")} and ${served.at(-1)}`,
+    message: `Role ${name} serves ${inWords(served)}`,
     at: labelOf(first),
     related: [...others.slice(0, 3).map(labelOf), ...(people ? [people] : [])],
     guard: all([first.relationship.guard, second?.relationship.guard ?? true]),

@@ -11,9 +11,9 @@ import type { OperandType, Operator } from "../../../iam/operators.ts";
 import { listed } from "../../../iam/policy.ts";
 import type { Condition, Statement } from "../../../iam/policy.ts";
 import { nearest } from "../../../value/nearest.ts";
+import { enumerate } from "../../../value/words.ts";
 import { isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
-import { enumerate } from "../flaw.ts";
 
 /** Global keys that AWS's policies or guides use, and the catalogue lacks. */
 const UNLISTED =

@@ -1,0 +1,16 @@
+/** `a, b and c`. */
+export function inWords(items: readonly string[], word = "and"): string {
+  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${word} ${items.at(-1)}`;
+}
+
+/** The first few items, and then a count of the rest. */
+export function firstFew(items: readonly string[], shown: number): readonly string[] {
+  return items.length > shown ? [...items.slice(0, shown), `${items.length - shown} more`] : items;
+}
+
+/** `a, b, c and 2 more`. */
+export function enumerate(items: readonly string[], most = 3): string {
+  return inWords(firstFew(items, most));
+}
+
+export const capitalised = (words: string): string => words.charAt(0).toUpperCase() + words.slice(1);
