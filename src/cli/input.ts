@@ -3,7 +3,7 @@ import { limits } from "../value/limits.ts";
 import { UsageError } from "../source/errors.ts";
 import type { Arguments, Options } from "./arguments.ts";
 import { showProgress } from "./terminal.ts";
-import { tuneForLongRun } from "./tuning.ts";
+import { tuneForSize } from "./tuning.ts";
 
 export const RULES_OPTION: Options = {
   rules: { value: "DIR", help: "Also run the YAML rules in this folder (repeatable)" },
@@ -38,7 +38,7 @@ export async function inputOptions(args: Arguments, paths: readonly string[]): P
     rules: args.all("rules"),
     stdin: [...paths, ...context].includes("-") ? await readStandardInput() : undefined,
     onProgress: (progress) => {
-      tuneForLongRun(progress);
+      tuneForSize(progress);
       showProgress(progress);
     },
   };

@@ -40,7 +40,7 @@ function surroundings(workspace: Workspace, resources: readonly Resource[]): Sur
 const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Files to resources, resources to facts, facts to one graph. */
-export function load(workspace: Workspace, alsoWanted?: Wanted): Read {
+export function load(workspace: Workspace, alsoWanted?: Wanted, onStep?: () => void): Read {
   const known = new Map<string, readonly Reader[]>();
   const readersOf = (type: string): readonly Reader[] => {
     const readers =
@@ -56,7 +56,10 @@ export function load(workspace: Workspace, alsoWanted?: Wanted): Read {
   const resources: Resource[] = [];
   for (const [language, parse] of Object.entries(parsers)) {
     try {
-      for (const resource of parse(workspace, wanted)) resources.push(resource);
+      for (const resource of parse(workspace, wanted)) {
+        resources.push(resource);
+        onStep?.();
+      }
     } catch (error) {
       failures.push(`reading ${language} failed: ${messageOf(error)}`);
     }
@@ -65,6 +68,7 @@ export function load(workspace: Workspace, alsoWanted?: Wanted): Read {
   const around = surroundings(workspace, resources);
   const facts: Fact[] = [];
   for (const resource of resources) {
+    onStep?.();
     for (const read of readersOf(resource.type)) {
       try {
         for (const fact of read(resource, around)) facts.push(fact);

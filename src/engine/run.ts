@@ -113,7 +113,7 @@ export function openRun(
   const { onProgress } = options;
   const workspace = new TreeWorkspace({ tree, scope, settings, isExcluded, isTracked, onFolder, onProgress });
   return {
-    ...load(workspace, alsoWanted),
+    ...load(workspace, alsoWanted, () => workspace.tick("reading")),
     scope,
     workspace,
     configs,

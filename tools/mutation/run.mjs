@@ -69,7 +69,7 @@ function withEdit({ file, start, end, replacement }, use) {
  * One that only holds the line, as a list of principals does, is counted apart.
  */
 function outcomeOf(copy, { edit, breaks }, before, after) {
-  const keyOf = ({ rule, file, line }) => `${rule} ${file}:${line}`;
+  const keyOf = ({ rule, file, line, addresses }) => [rule, file, line, ...addresses].join();
   const known = new Set(before.map(keyOf));
   const added = after.filter((finding) => !known.has(keyOf(finding)));
   const isShared = new Set(breaks.flatMap(({ roles }) => roles)).size > 1;
