@@ -1,5 +1,6 @@
 import type { Graph } from "../graph/graph.ts";
 import type { Label, Level, Report, Rule } from "../rules/rule.ts";
+import { messageOf } from "../source/errors.ts";
 import { decide, isPossible } from "../value/decide.ts";
 import { contains, spanKey } from "../value/span.ts";
 import type { Span } from "../value/span.ts";
@@ -142,7 +143,7 @@ export function check(graph: Graph, rules: readonly Rule[]): Checked {
         if (known === undefined || !isAtLeast(known.level, fault.level)) byCause.set(cause, fault);
       }
     } catch (error) {
-      failures.push(`rule ${rule.name} failed: ${error instanceof Error ? error.message : String(error)}`);
+      failures.push(`rule ${rule.name} failed: ${messageOf(error)}`);
     }
   }
   return { faults: withoutTwins([...byCause.values()].map(withArguments)), failures };

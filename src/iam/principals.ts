@@ -103,7 +103,7 @@ function isSameResource({ ref: first }: Text, { ref: second }: Text): boolean | 
 }
 
 /** Whether `written` is the ARN of the role or user with that ARN. */
-export function isSameIdentity(written: Text, arn: Text): Truth {
+function isSameIdentity(written: Text, arn: Text): Truth {
   const [first, second] = [parseIamArn(written), parseIamArn(arn)];
   const byReference = isSameResource(written, arn);
   if (byReference !== undefined) return byReference;

@@ -60,7 +60,7 @@ export function coversResource(statement: Statement, resource: Text, context: Co
   );
 }
 
-export function conditionsHold({ conditions, hasVariables }: Statement, context: Context): Truth {
+function conditionsHold({ conditions, hasVariables }: Statement, context: Context): Truth {
   return every(conditions, (condition) => conditionHolds(condition, context, hasVariables));
 }
 

@@ -5,7 +5,7 @@ import type { Text, Value } from "../../value/value.ts";
 
 export const CONTROLLER_IDENTITY = "AWSClusterControllerIdentity";
 export const ROLE_IDENTITY = "AWSClusterRoleIdentity";
-export const STATIC_IDENTITY = "AWSClusterStaticIdentity";
+const STATIC_IDENTITY = "AWSClusterStaticIdentity";
 export const IDENTITY_KINDS: readonly string[] = [CONTROLLER_IDENTITY, ROLE_IDENTITY, STATIC_IDENTITY];
 
 /** An `identityRef` or a `sourceIdentityRef`. */

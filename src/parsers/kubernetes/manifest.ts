@@ -52,7 +52,7 @@ export function typeOf(header: Pick<Manifest, "apiVersion" | "kind">): string {
   return group === "" ? header.kind : `${group}/${header.kind}`;
 }
 
-export function nameIn(body: Value | undefined): ObjectName {
+function nameIn(body: Value | undefined): ObjectName {
   const [name, namespace] = ["name", "namespace"].map((key) => asText(get(body, "metadata", key)));
   return { name, namespace: namespace?.literal === "" ? undefined : namespace };
 }

@@ -88,7 +88,7 @@ export function rolesIn({ guard, value, span }: Property): Property[] {
 }
 
 /** States that the slot's service must be able to assume this role. */
-export function handOver(resource: Resource, slot: RoleSlot, role: Property): RelationshipFact {
+function handOver(resource: Resource, slot: RoleSlot, role: Property): RelationshipFact {
   const { thing, principals, sessionActions, onlyWith, assumes } = slot;
   const isOn = (path: string): boolean =>
     propertiesAt(resource.attributes, path.split(".")).some(

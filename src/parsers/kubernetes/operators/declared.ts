@@ -9,7 +9,7 @@ export function operatorOf({ type }: Resource): string | undefined {
   return /\.(services\.k8s\.aws|aws\.(?:m\.)?upbound\.io|aws\.crossplane\.io)\//.exec(type)?.[1];
 }
 
-export const ACK = "services.k8s.aws";
+const ACK = "services.k8s.aws";
 
 const IAM_TYPES = new Map([
   ["Role", "role"],

@@ -1,13 +1,13 @@
 import { limits } from "../../../value/limits.ts";
 import type { SyntaxProblem } from "./tree.ts";
 
-export const TAB = 9;
+const TAB = 9;
 export const LF = 10;
 export const CR = 13;
-export const SPACE = 32;
+const SPACE = 32;
 export const BANG = 33;
 export const QUOTE = 34;
-export const HASH = 35;
+const HASH = 35;
 export const DOLLAR = 36;
 export const PERCENT = 37;
 export const AMPERSAND = 38;

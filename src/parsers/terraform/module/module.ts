@@ -37,7 +37,7 @@ export interface ModuleFile {
   readonly body: Body;
 }
 
-export const isOverride = (name: string): boolean => /(?:^|_)override\.(?:tf|tofu)(?:\.json)?$/.test(name);
+const isOverride = (name: string): boolean => /(?:^|_)override\.(?:tf|tofu)(?:\.json)?$/.test(name);
 
 function placeOf(module: Module, block: Declaration): [Map<string, Declaration>, string] | undefined {
   const name = block.labels.join(".");

@@ -38,7 +38,7 @@ const hasExpired = ({ conditions }: Statement): boolean =>
   });
 
 /** Its time has run out, or a deny in its own policy, or one that each of its holders has, takes all of it back. */
-export function isVoid(graph: Graph, { statement, fact, holders, use }: StatementInUse): boolean {
+function isVoid(graph: Graph, { statement, fact, holders, use }: StatementInUse): boolean {
   if (hasExpired(statement)) return true;
   if (use !== "identity") return false;
   const heldBy = ({ value }: (typeof holders)[number]): Policy[] =>
