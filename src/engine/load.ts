@@ -4,6 +4,7 @@ import { parsers } from "../parsers/index.ts";
 import type { Resource, Wanted } from "../parsers/resource.ts";
 import { platforms } from "../platforms/index.ts";
 import type { Reader, Surroundings } from "../platforms/platform.ts";
+import { messageOf } from "../source/errors.ts";
 import { TAKES_SHORTCUTS } from "../source/shortcuts.ts";
 import type { Deployment } from "../source/site.ts";
 import type { Workspace } from "../source/workspace.ts";
@@ -36,8 +37,6 @@ function surroundings(workspace: Workspace, resources: readonly Resource[]): Sur
     referredBy: (value) => value?.ref && byAddress.get(`${value.ref.deployment}\n${value.ref.address}`),
   };
 }
-
-const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Files to resources, resources to facts, facts to one graph. */
 export function load(workspace: Workspace, alsoWanted?: Wanted, onStep?: () => void): Read {

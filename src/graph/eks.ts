@@ -4,6 +4,7 @@ import type { Site } from "../source/site.ts";
 import { asText, texts } from "../value/access.ts";
 import { collides, equals } from "../value/compare.ts";
 import { isCertain, isLikely } from "../value/decide.ts";
+import { cached } from "../value/memo.ts";
 import { outline, show } from "../value/text.ts";
 import { all, and, any, open, or, some, suggested } from "../value/truth.ts";
 import type { Guarded, Truth } from "../value/truth.ts";
@@ -65,10 +66,7 @@ const candidateCache = query(() => new Map<InCluster, Guarded<Cluster>[]>());
 
 /** The declared clusters that something may belong to, each under the condition that it does. */
 export function clustersOf(graph: Graph, member: InCluster): Guarded<Cluster>[] {
-  const cache = candidateCache(graph);
-  const found = cache.get(member) ?? candidatesOf(graph.facts("cluster"), member);
-  cache.set(member, found);
-  return found;
+  return cached(candidateCache(graph), member, () => candidatesOf(graph.facts("cluster"), member));
 }
 
 export function belongsTo(graph: Graph, member: InCluster, cluster: Cluster): Truth {

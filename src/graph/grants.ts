@@ -17,9 +17,9 @@ import type { Graph } from "./graph.ts";
 import { join } from "./join.ts";
 import type { Joined } from "./join.ts";
 
-/** A policy that an ARN stands for. */
 export const UNREAD_PART = "the part of its deployment that was not read";
 
+/** A policy that an ARN stands for. */
 export interface ResolvedPolicy {
   readonly guard: Truth;
   /** An AWS managed policy's statements have no spans. */

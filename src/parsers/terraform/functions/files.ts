@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { fileText } from "../../../source/flat-text.ts";
 import { withPlaceholders } from "../../../source/placeholders.ts";
+import { perObject } from "../../../value/memo.ts";
 import type { SourceFile, Span } from "../../../value/span.ts";
 import { text } from "../../../value/text.ts";
 import { list, NULL } from "../../../value/value.ts";
@@ -77,13 +78,11 @@ function render(
   return call.context.enter(scope).evaluate(expression);
 }
 
-const templates = new WeakMap<SourceFile, ParsedExpression>();
+const templateIn = perObject((file: SourceFile): ParsedExpression => parseTemplate(file.text));
 
 function templateFile(call: Invocation): Value {
   const file = readFile(call);
-  const parsed = templates.get(file) ?? parseTemplate(file.text);
-  templates.set(file, parsed);
-  return render(call, parsed, ({ start, end }) => ({ file, start, end }));
+  return render(call, templateIn(file), ({ start, end }) => ({ file, start, end }));
 }
 
 function templateString(call: Invocation): Value {
