@@ -1,8 +1,9 @@
 // Steps by which an actor runs its own code as a role.
-import { buildArn } from "../../iam/arn.ts";
+import { buildArn, iamArn, parseArn } from "../../iam/arn.ts";
 import { contextOf } from "../../iam/context.ts";
 import { serviceRequester } from "../../iam/principals.ts";
 import { isLikely } from "../../value/decide.ts";
+import type { Decision } from "../../value/decide.ts";
 import { outline, text } from "../../value/text.ts";
 import type { Text } from "../../value/value.ts";
 import { judge, trustPolicies } from "../access.ts";
@@ -14,7 +15,7 @@ import { isExact, patternsOf } from "../targets.ts";
 import { attempt, first, isYes, mayHold, SOME_NAME, statementsOf, stepOf } from "./actor.ts";
 import type { Actor, Attempt, Permit, Step } from "./actor.ts";
 import type { Compute } from "./methods.ts";
-import { together } from "./places.ts";
+import { decidePresuming, placesSuggestedBy, together } from "./places.ts";
 import { reached } from "./targets.ts";
 import type { Lead, Search, Sort } from "./targets.ts";
 import { witnesses } from "./witnesses.ts";
@@ -22,7 +23,7 @@ import { witnesses } from "./witnesses.ts";
 const principalOf = ({ service }: Compute): string => `${service}.amazonaws.com`;
 
 /** Whether a role trusts the service on behalf of any resource of the kind. */
-function trusts(role: Identity, method: Compute): boolean {
+function trusts(role: Identity, method: Compute): Decision {
   const { account, region, guard } = role.site;
   const [prefix = "", start = ""] = method.resource.split(" ");
   const request = {
@@ -36,7 +37,17 @@ function trusts(role: Identity, method: Compute): boolean {
       "aws:principalisawsservice": text("true"),
     }),
   };
-  return isLikely(judge(request, trustPolicies(role)).allowed, guard);
+  // A service acts for its own account, so the source that a trust policy asks for tells where the role is.
+  const sources = (role.trust?.statements ?? [])
+    .flatMap(({ conditions }) =>
+      conditions.filter(({ value }) => /^aws:Source(?:Arn|Account)$/i.test(value.key.literal ?? "")),
+    )
+    .flatMap(({ value }) =>
+      value.values.map((each) => (parseArn(each.value) ? each.value : iamArn("role", each.value, SOME_NAME))),
+    );
+  return decidePresuming(judge(request, trustPolicies(role)).allowed, guard, () =>
+    placesSuggestedBy(sources, role, undefined),
+  );
 }
 
 function runnersOf(graph: Graph, target: Identity, { resource }: Compute): Lead[] {
@@ -81,11 +92,17 @@ export function* computeSteps(search: Search, method: Compute): Iterable<Step> {
   const { actor, targets, isWanted } = search;
   const { how, service, thing, actions, resource } = method;
   if (!actions.every((action) => mayHold(actor, action))) return;
-  const sort: Sort = { key: `${service} ${resource}`, type: "role", has: (role) => trusts(role, method) };
+  const sort: Sort = {
+    key: `${service} ${resource}`,
+    type: "role",
+    has: (role) => isYes(trusts(role, method)),
+  };
   const made = (does: string, needed: readonly Permit[], to: Identity, isNamed: boolean): Step[] => {
     const step = stepOf(`${does} ${describeIdentity(to)}`, needed);
     const beside = together(actor.identity, to).filter(({ holds }) => how === "enter" && !isLikely(holds));
-    return step === undefined ? [] : [{ ...step, assumes: [...step.assumes, ...beside], to, isNamed }];
+    return step === undefined
+      ? []
+      : [{ ...step, assumes: [...step.assumes, ...beside, ...trusts(to, method).assumes], to, isNamed }];
   };
 
   if (how === "pass") {

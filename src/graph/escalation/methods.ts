@@ -139,7 +139,12 @@ export const ANY_ACTION = `unlisted-service:${UNLISTED}`;
 export const TELEMETRY = new Set(["logs", "cloudwatch", "xray", "ssmmessages", "ec2messages", "sts", "tag"]);
 
 /** So does one of these actions on every resource of a kind. */
-export const READS: readonly { action: string; resource: string }[] = [
+export const SENSITIVE: readonly { action: string; resource: string }[] = [
+  ...[...GIVE_POLICY.user, "iam:CreateAccessKey"].map((action) => ({ action, resource: "user/" })),
+  ...GIVE_POLICY.group.map((action) => ({ action, resource: "group/" })),
+  { action: REWRITE_POLICY, resource: "policy/" },
+  { action: "iam:UpdateAssumeRolePolicy", resource: "role/" },
+  { action: "s3:PutBucketPolicy", resource: "" },
   { action: "secretsmanager:GetSecretValue", resource: "secret:" },
   { action: "s3:GetObject", resource: "unlisted-bucket/" },
   { action: "dynamodb:Scan", resource: "table/" },

@@ -3,7 +3,7 @@ import { buildArn } from "../../iam/arn.ts";
 import { outline } from "../../value/text.ts";
 import { attempt, hasEverywhere, SOME_NAME } from "./actor.ts";
 import type { Actor, Permit } from "./actor.ts";
-import { ANY_ACTION, READS, TELEMETRY, UNLISTED } from "./methods.ts";
+import { ANY_ACTION, SENSITIVE, TELEMETRY, UNLISTED } from "./methods.ts";
 
 export interface Power {
   /** Followed by `on every resource`. */
@@ -19,11 +19,15 @@ const whole = (service: string): Power => ({
   isVast: service === "iam",
 });
 
-function reading({ action, resource }: (typeof READS)[number]): Power {
+function single({ action, resource }: (typeof SENSITIVE)[number]): Power {
   const [service = ""] = action.split(":");
   const heldBy = (actor: Actor): Permit => {
     const { region, account } = service === "s3" ? { region: "", account: "" } : actor.identity.site;
-    return attempt(actor, action, buildArn(service, region, account, resource + SOME_NAME));
+    return attempt(
+      actor,
+      action,
+      buildArn(service, service === "iam" ? "" : region, account, resource + SOME_NAME),
+    );
   };
   return { words: action, heldBy, isVast: false };
 }
@@ -42,7 +46,7 @@ export function powersAmong(actors: readonly Actor[]): Power[] {
   return [
     { words: "almost every action", heldBy: (actor) => hasEverywhere(actor, ANY_ACTION), isVast: true },
     ...leading.map(whole),
-    ...READS.map(reading),
+    ...SENSITIVE.map(single),
     ...[...new Set(services)]
       .filter((service) => !leading.includes(service))
       .toSorted()

@@ -7,6 +7,7 @@ import type { Identity } from "../facts/iam.ts";
 import { grantsOf, groupsOf } from "../grants.ts";
 import type { ResolvedPolicy } from "../grants.ts";
 import { query } from "../graph.ts";
+import { join } from "../join.ts";
 import { describeIdentity, displayName } from "../names.ts";
 import { accountKey } from "../targets.ts";
 import {
@@ -133,7 +134,9 @@ function createIdentity(actor: Actor): Step | undefined {
       witnesses(actor, action, `iam ${type}/`),
     );
     return first(names, ({ arn }) => {
-      const made = actions.map((action) => attempt(actor, action, arn, asked));
+      const isTaken = join(actor.graph, type, arn, actor.identity.site).some(({ exact }) => exact);
+      const freeing = isTaken ? [type === "role" ? "iam:DeleteRole" : "iam:DeleteUser"] : [];
+      const made = [...actions, ...freeing].map((action) => attempt(actor, action, arn, asked));
       const given = made.every(isYes) ? permitsToGive(actor, type, arn, asked) : undefined;
       return given && stepOf(`creates a ${type} and gives it any policy`, [...made, ...given]);
     });
