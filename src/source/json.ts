@@ -3,8 +3,8 @@ import { dict, lazyEntry, unknown } from "../value/value.ts";
 import type { Entry, Text, Value } from "../value/value.ts";
 import { FlatText } from "./flat-text.ts";
 import type { Problem } from "./flat-text.ts";
-import { JsonError, JsonScan, OPEN_DICT, OPEN_LIST } from "./json-scan.ts";
-import type { JsonNode } from "./json-scan.ts";
+import { JsonError, JsonScan, OPEN_DICT, OPEN_LIST } from "./json/scan.ts";
+import type { JsonNode } from "./json/scan.ts";
 import { withPlaceholders } from "./placeholders.ts";
 import type { PlaceholderSyntax } from "./placeholders.ts";
 

@@ -2,11 +2,11 @@ import { text } from "../value/text.ts";
 import type { Text, Value } from "../value/value.ts";
 import { FlatText } from "./flat-text.ts";
 import type { Problem } from "./flat-text.ts";
-import { YamlSyntax } from "./yaml-syntax.ts";
-import type { YamlNode } from "./yaml-syntax.ts";
-import { Tokens, YamlError } from "./yaml-tokens.ts";
-import { YamlValues } from "./yaml-values.ts";
-import type { ValueOptions } from "./yaml-values.ts";
+import { YamlSyntax } from "./yaml/syntax.ts";
+import type { YamlNode } from "./yaml/syntax.ts";
+import { Tokens, YamlError } from "./yaml/tokens.ts";
+import { YamlValues } from "./yaml/values.ts";
+import type { ValueOptions } from "./yaml/values.ts";
 
 export interface YamlOptions extends ValueOptions {
   /** Reads a line that is only a placeholder as a hole, as `placeholders` also does. */

@@ -1,5 +1,5 @@
 import { openRun } from "../../src/engine/run.ts";
-import { isOneOf } from "../../src/graph/eks.ts";
+import { isOneOf } from "../../src/graph/eks/clusters.ts";
 import type { Graph } from "../../src/graph/graph.ts";
 import { relationships } from "../../src/graph/relationships.ts";
 import { listed } from "../../src/iam/policy.ts";

@@ -1,4 +1,4 @@
-import { Json } from "../../source/json-cursor.ts";
+import { Json } from "../../source/json/cursor.ts";
 import { marked } from "../../value/marks.ts";
 import type { Span } from "../../value/span.ts";
 import { lazyEntry, list, NULL } from "../../value/value.ts";

@@ -1,4 +1,4 @@
-import { Json } from "../../source/json-cursor.ts";
+import { Json } from "../../source/json/cursor.ts";
 import { callOf, stepsOf } from "./address.ts";
 import { digest, marksAnything } from "./data.ts";
 import type { Instance } from "./snapshot.ts";

@@ -1,4 +1,4 @@
-import type { Json } from "../../source/json-cursor.ts";
+import type { Json } from "../../source/json/cursor.ts";
 
 /** Whether a tree of marks, such as `after_unknown`, marks anything. */
 export function marksAnything(marks: Json): boolean {

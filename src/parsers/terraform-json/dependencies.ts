@@ -1,4 +1,4 @@
-import type { Json } from "../../source/json-cursor.ts";
+import type { Json } from "../../source/json/cursor.ts";
 import { callOf, stepsOf, within, withoutKeys } from "./address.ts";
 import { referencesOf } from "./configuration.ts";
 import type { Configuration } from "./configuration.ts";

@@ -1,6 +1,6 @@
 import { parseIamArn } from "../../iam/arn.ts";
 import type { Settings } from "../../config/settings.ts";
-import { Json } from "../../source/json-cursor.ts";
+import { Json } from "../../source/json/cursor.ts";
 import type { Deployment } from "../../source/site.ts";
 import { get } from "../../value/access.ts";
 import { oneOf, optional } from "../../value/choice.ts";

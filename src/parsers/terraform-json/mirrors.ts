@@ -1,4 +1,4 @@
-import type { Json } from "../../source/json-cursor.ts";
+import type { Json } from "../../source/json/cursor.ts";
 import { isWritten } from "./configuration.ts";
 import { digest } from "./data.ts";
 import type { InstanceIndex } from "./instance-index.ts";

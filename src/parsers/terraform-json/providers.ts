@@ -1,6 +1,6 @@
 import type { Settings } from "../../config/settings.ts";
 import { iamArn, lookedUpPath, parseIamArn, unknownAccount, unknownRegion } from "../../iam/arn.ts";
-import { Json } from "../../source/json-cursor.ts";
+import { Json } from "../../source/json/cursor.ts";
 import { elements, get, record, texts } from "../../value/access.ts";
 import { oneOf } from "../../value/choice.ts";
 import { groupBy } from "../../value/group.ts";

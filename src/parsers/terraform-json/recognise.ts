@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { Json } from "../../source/json-cursor.ts";
-import { JsonError } from "../../source/json-scan.ts";
+import { Json } from "../../source/json/cursor.ts";
+import { JsonError } from "../../source/json/scan.ts";
 import { STDIN_NAME } from "../../source/scope.ts";
 import { TAKES_SHORTCUTS } from "../../source/shortcuts.ts";
 import type { Workspace } from "../../source/workspace.ts";

@@ -1,4 +1,4 @@
-import { Json } from "../../source/json-cursor.ts";
+import { Json } from "../../source/json/cursor.ts";
 import { limits } from "../../value/limits.ts";
 import { callOf, stepsOf, within } from "./address.ts";
 import type { Step } from "./address.ts";

@@ -1,4 +1,4 @@
-import type { Json } from "../../source/json-cursor.ts";
+import type { Json } from "../../source/json/cursor.ts";
 import { marked } from "../../value/marks.ts";
 import { concat, slice } from "../../value/text.ts";
 import type { Text } from "../../value/value.ts";

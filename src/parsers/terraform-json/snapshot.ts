@@ -1,4 +1,4 @@
-import { Json } from "../../source/json-cursor.ts";
+import { Json } from "../../source/json/cursor.ts";
 import type { SourceFile, Span } from "../../value/span.ts";
 import { within } from "./address.ts";
 

@@ -1,7 +1,7 @@
 // Changes to who has full control of an EKS cluster.
 import { joinIdentity } from "../../graph/calls.ts";
-import { administratorsElsewhere, clusterAdministrators } from "../../graph/eks-administrators.ts";
-import type { Admitted } from "../../graph/eks-administrators.ts";
+import { administratorsElsewhere, clusterAdministrators } from "../../graph/eks/administrators.ts";
+import type { Admitted } from "../../graph/eks/administrators.ts";
 import type { Cluster } from "../../graph/facts/eks.ts";
 import { describeIdentity, displayName } from "../../graph/names.ts";
 import { parseIamArn } from "../../iam/arn.ts";

@@ -5,7 +5,7 @@ import {
   isOneOf,
   principalName,
   samePrincipal,
-} from "../../graph/eks.ts";
+} from "../../graph/eks/clusters.ts";
 import type { AccessEntry, NodeRole } from "../../graph/facts/eks.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { nameOf } from "../../source/site.ts";

@@ -1,4 +1,3 @@
-import { deployJobOf, terraformRunnerOf } from "../../graph/eks-runners.ts";
 import {
   clusterName,
   clustersOf,
@@ -6,7 +5,8 @@ import {
   isOneOf,
   principalName,
   samePrincipal,
-} from "../../graph/eks.ts";
+} from "../../graph/eks/clusters.ts";
+import { deployJobOf, terraformRunnerOf } from "../../graph/eks/runners.ts";
 import type { AccessEntry } from "../../graph/facts/eks.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { parseIamArn } from "../../iam/arn.ts";

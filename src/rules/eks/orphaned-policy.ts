@@ -1,4 +1,10 @@
-import { clusterName, clustersOf, inSameCluster, principalName, samePrincipal } from "../../graph/eks.ts";
+import {
+  clusterName,
+  clustersOf,
+  inSameCluster,
+  principalName,
+  samePrincipal,
+} from "../../graph/eks/clusters.ts";
 import type { AccessPolicy } from "../../graph/facts/eks.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { texts } from "../../value/access.ts";

@@ -1,6 +1,6 @@
-import { limits } from "../value/limits.ts";
-import { YamlError } from "./yaml-tokens.ts";
-import type { TokenKind, Tokens } from "./yaml-tokens.ts";
+import { limits } from "../../value/limits.ts";
+import { YamlError } from "./tokens.ts";
+import type { TokenKind, Tokens } from "./tokens.ts";
 
 export interface YamlNode {
   /** A `hole` is a placeholder line that stands for a whole value. */

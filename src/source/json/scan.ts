@@ -1,5 +1,5 @@
-import { limits } from "../value/limits.ts";
-import { HOLE_END, HOLE_START } from "./flat-text.ts";
+import { limits } from "../../value/limits.ts";
+import { HOLE_END, HOLE_START } from "../flat-text.ts";
 
 export class JsonError extends Error {
   readonly offset: number;

@@ -1,10 +1,10 @@
-import type { SourceFile, Span } from "../value/span.ts";
-import { fromPieces, text } from "../value/text.ts";
-import { NULL } from "../value/value.ts";
-import type { Value } from "../value/value.ts";
-import { JsonScan, OPEN_DICT, OPEN_LIST } from "./json-scan.ts";
-import type { JsonNode } from "./json-scan.ts";
-import { parseJson } from "./json.ts";
+import type { SourceFile, Span } from "../../value/span.ts";
+import { fromPieces, text } from "../../value/text.ts";
+import { NULL } from "../../value/value.ts";
+import type { Value } from "../../value/value.ts";
+import { parseJson } from "../json.ts";
+import { JsonScan, OPEN_DICT, OPEN_LIST } from "./scan.ts";
+import type { JsonNode } from "./scan.ts";
 
 /**
  * A place in a JSON file that may be very large. Unlike a `Value`, it keeps nothing of what it reads, so

@@ -1,18 +1,18 @@
-import { areAlternatives } from "../source/site.ts";
-import type { Site } from "../source/site.ts";
-import { texts } from "../value/access.ts";
-import { equals, matches } from "../value/compare.ts";
-import { isPossible } from "../value/decide.ts";
-import type { Span } from "../value/span.ts";
-import { concat } from "../value/text.ts";
-import { all, and, not, open, or, some } from "../value/truth.ts";
-import type { Guarded, Truth } from "../value/truth.ts";
-import { hole } from "../value/value.ts";
-import type { Text, Value } from "../value/value.ts";
-import { belongsTo, clustersOf, isOneOf } from "./eks.ts";
-import type { AwsAuth, Cluster, InCluster } from "./facts/eks.ts";
-import { query } from "./graph.ts";
-import type { Graph } from "./graph.ts";
+import { areAlternatives } from "../../source/site.ts";
+import type { Site } from "../../source/site.ts";
+import { texts } from "../../value/access.ts";
+import { equals, matches } from "../../value/compare.ts";
+import { isPossible } from "../../value/decide.ts";
+import type { Span } from "../../value/span.ts";
+import { concat } from "../../value/text.ts";
+import { all, and, not, open, or, some } from "../../value/truth.ts";
+import type { Guarded, Truth } from "../../value/truth.ts";
+import { hole } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
+import { belongsTo, clustersOf, isOneOf } from "./clusters.ts";
+import type { AwsAuth, Cluster, InCluster } from "../facts/eks.ts";
+import { query } from "../graph.ts";
+import type { Graph } from "../graph.ts";
 
 /** Someone who has, or may have, full control of a cluster's Kubernetes API. */
 export interface Admitted {

@@ -1,18 +1,18 @@
-import { parseIamArn } from "../iam/arn.ts";
-import { areAlternatives, nameOf } from "../source/site.ts";
-import type { Site } from "../source/site.ts";
-import { asText, texts } from "../value/access.ts";
-import { collides, equals } from "../value/compare.ts";
-import { isCertain, isLikely } from "../value/decide.ts";
-import { cached } from "../value/memo.ts";
-import { outline, show } from "../value/text.ts";
-import { all, and, any, open, or, some, suggested } from "../value/truth.ts";
-import type { Guarded, Truth } from "../value/truth.ts";
-import { identityOf } from "../value/value.ts";
-import type { Text, Value } from "../value/value.ts";
-import type { Cluster, InCluster } from "./facts/eks.ts";
-import { query } from "./graph.ts";
-import type { Graph } from "./graph.ts";
+import { parseIamArn } from "../../iam/arn.ts";
+import { areAlternatives, nameOf } from "../../source/site.ts";
+import type { Site } from "../../source/site.ts";
+import { asText, texts } from "../../value/access.ts";
+import { collides, equals } from "../../value/compare.ts";
+import { isCertain, isLikely } from "../../value/decide.ts";
+import { cached } from "../../value/memo.ts";
+import { outline, show } from "../../value/text.ts";
+import { all, and, any, open, or, some, suggested } from "../../value/truth.ts";
+import type { Guarded, Truth } from "../../value/truth.ts";
+import { identityOf } from "../../value/value.ts";
+import type { Text, Value } from "../../value/value.ts";
+import type { Cluster, InCluster } from "../facts/eks.ts";
+import { query } from "../graph.ts";
+import type { Graph } from "../graph.ts";
 
 /** Whether the value is one of these words of EKS's API. */
 export function isOneOf(value: Value | undefined, ...words: readonly string[]): Truth {

@@ -1,14 +1,14 @@
 import { CST } from "yaml";
-import { asText, elements } from "../value/access.ts";
-import { at } from "../value/marks.ts";
-import type { Span } from "../value/span.ts";
-import { fromPieces } from "../value/text.ts";
-import { dict, hole, identityOf, lazyEntry, NULL, unknown } from "../value/value.ts";
-import type { Dict, Entry, Hole, Piece, Text, Value } from "../value/value.ts";
-import type { FlatText } from "./flat-text.ts";
-import { withPlaceholders } from "./placeholders.ts";
-import type { PlaceholderSyntax } from "./placeholders.ts";
-import type { YamlNode } from "./yaml-syntax.ts";
+import { asText, elements } from "../../value/access.ts";
+import { at } from "../../value/marks.ts";
+import type { Span } from "../../value/span.ts";
+import { fromPieces } from "../../value/text.ts";
+import { dict, hole, identityOf, lazyEntry, NULL, unknown } from "../../value/value.ts";
+import type { Dict, Entry, Hole, Piece, Text, Value } from "../../value/value.ts";
+import type { FlatText } from "../flat-text.ts";
+import { withPlaceholders } from "../placeholders.ts";
+import type { PlaceholderSyntax } from "../placeholders.ts";
+import type { YamlNode } from "./syntax.ts";
 
 export interface ValueOptions {
   readonly placeholders?: PlaceholderSyntax | undefined;

@@ -1,16 +1,16 @@
-import { parseIamArn } from "../iam/arn.ts";
-import type { Site } from "../source/site.ts";
-import { texts } from "../value/access.ts";
-import { isLikely } from "../value/decide.ts";
-import type { Span } from "../value/span.ts";
-import { show } from "../value/text.ts";
-import type { Assumption } from "../value/truth.ts";
-import type { Text, Value } from "../value/value.ts";
-import { samePrincipal } from "./eks.ts";
-import type { DeployTool } from "./facts/eks.ts";
-import { query } from "./graph.ts";
-import type { Graph } from "./graph.ts";
-import { declarationsOf } from "./workloads.ts";
+import { parseIamArn } from "../../iam/arn.ts";
+import type { Site } from "../../source/site.ts";
+import { texts } from "../../value/access.ts";
+import { isLikely } from "../../value/decide.ts";
+import type { Span } from "../../value/span.ts";
+import { show } from "../../value/text.ts";
+import type { Assumption } from "../../value/truth.ts";
+import type { Text, Value } from "../../value/value.ts";
+import { samePrincipal } from "./clusters.ts";
+import type { DeployTool } from "../facts/eks.ts";
+import { query } from "../graph.ts";
+import type { Graph } from "../graph.ts";
+import { declarationsOf } from "../workloads.ts";
 
 /** Programs that run Terraform from inside a cluster. */
 const RUNNER =
