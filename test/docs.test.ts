@@ -40,16 +40,40 @@ test.for(namesIn("docs/rules", ".md"))("%s has a title, an example and a fix", (
   expect(page).toMatch(new RegExp(`^# ${basename(name, ".md")}\n[^]*^## Example\n[^]*^## Fix\n`, "m"));
 });
 
-test("links between pages lead somewhere", () => {
+const proseOf = (path: string) => readFileSync(path, "utf8").replaceAll(/```[^]*?```/g, "");
+
+/** As GitHub makes them from headings. */
+const anchorsIn = (path: string) =>
+  [...proseOf(path).matchAll(/^#+ (.+)/gm)].map(([, heading = ""]) =>
+    heading
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("every relative link and anchor in the Markdown files leads somewhere", () => {
   const pages = [
     ...readdirSync(PACKAGE).filter((name) => name.endsWith(".md")),
     ...namesIn("docs", ".md").map((name) => `docs/${name}`),
+    "tools/README.md",
   ];
   const dead = pages.flatMap((page) => {
-    const prose = readFileSync(join(PACKAGE, page), "utf8").replaceAll(/```[^]*?```|`.*?`/g, "");
-    return [...prose.matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
-      .filter(([, target = ""]) => !existsSync(join(PACKAGE, dirname(page), target)))
-      .map(([, target]) => `${page}: ${target}`);
+    const path = join(PACKAGE, page);
+    const prose = proseOf(path).replaceAll(/`.*?`/g, "");
+    return [...prose.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)]
+      .filter(([, file, anchor]) => {
+        const target = file ? join(dirname(path), file) : path;
+        return !existsSync(target) || (anchor !== undefined && !anchorsIn(target).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`);
   });
   expect(dead).toEqual([]);
+});
+
+test("the architecture page names every folder of the source", () => {
+  const named = new Set(proseOf(join(PACKAGE, "docs/architecture.md")).match(/(?<=`)[\w-]+(?=\/?`)/g));
+  const folders = ["src", "src/parsers", "src/platforms", "src/rules"].flatMap((parent) =>
+    readdirSync(join(PACKAGE, parent), { withFileTypes: true }).filter((entry) => entry.isDirectory()),
+  );
+  expect(folders.map(({ name }) => name).filter((name) => !named.has(name))).toEqual([]);
 });
