@@ -2,6 +2,7 @@
 import { plural } from "../report/escape.ts";
 import { placeName } from "../report/location.ts";
 import { groupBy } from "../value/group.ts";
+import { gistOf } from "./diff/change.ts";
 import type { Change } from "./diff/change.ts";
 import type { DiffResult } from "./index.ts";
 import { abridged, qualifications, series, unique } from "./wording.ts";
@@ -75,16 +76,7 @@ export function told(changes: readonly Change[], isWhole = false): Told[] {
   const repeats = isWhole ? new Set() : repeatsAmong(changes);
   const groups = groupBy(
     changes.filter((change) => !repeats.has(change)),
-    ({ kind, message, permissions, cause, assumes, needs, location }) =>
-      JSON.stringify([
-        kind,
-        message,
-        permissions.map(({ summary }) => summary),
-        cause,
-        assumes,
-        needs,
-        location?.file,
-      ]),
+    (change) => JSON.stringify([change.kind, gistOf(change), change.location?.file]),
   );
   return [...groups.values()].flatMap((same) => same.slice(0, 1).map((first) => tell(first, same, isWhole)));
 }

@@ -1,5 +1,6 @@
 // WHO as people type it.
 import type { Run } from "../engine/run.ts";
+import { secretsOf, withoutSecrets } from "../engine/secrets.ts";
 import type { Identity } from "../graph/facts/iam.ts";
 import { displayName } from "../graph/names.ts";
 import { parseIamArn } from "../iam/arn.ts";
@@ -16,6 +17,10 @@ import type { Actor } from "./actors.ts";
 import { deploymentName, series, unique } from "./wording.ts";
 
 const LISTED = 5;
+
+/** For a message that lists names from the files, one of which may hold an ExternalId. */
+const refusal = (run: Run, message: string): UsageError =>
+  new UsageError(withoutSecrets(secretsOf(run), message));
 
 /** The items that pass the first test that any passes. */
 function firstFound<T>(items: readonly T[], ...tests: ((item: T) => boolean)[]): T[] {
@@ -53,7 +58,8 @@ export function identitiesCalled({ graph }: Run, typed: string): Identity[] {
   );
 }
 
-export function unknownName({ graph }: Run, typed: string, what: string): UsageError {
+export function unknownName(run: Run, typed: string, what: string): UsageError {
+  const { graph } = run;
   const wanted = parseIamArn(text(typed))?.name.literal || typed;
   if (graph.facts("identity").some((each) => each.type === "group" && displayName(each) === wanted))
     return new UsageError(`"${typed}" is a group, which acts only through its users; name one of them`);
@@ -80,7 +86,7 @@ export function unknownName({ graph }: Run, typed: string, what: string): UsageE
       : names.length > 0
         ? `the files have ${series(nearest(wanted, names, Infinity), LISTED)}`
         : "the files declare none";
-  return new UsageError(`no ${what} is called "${typed}"; ${advice}`);
+  return refusal(run, `no ${what} is called "${typed}"; ${advice}`);
 }
 
 /** Whether `--deployment` selects a site's deployment. A whole name wins over a part of one. */
@@ -139,7 +145,7 @@ export function findActors(run: Run, who: string, deployment?: string): Actor[] 
   const isChosen = deploymentFilter(run, deployment);
   const chosen = named.filter(({ site }) => isChosen(site));
   if (chosen.length === 0)
-    throw new UsageError(`"${typed}" is not in that deployment; it may mean ${list(named)}`);
+    throw refusal(run, `"${typed}" is not in that deployment; it may mean ${list(named)}`);
   const found = firstFound(
     chosen,
     ({ site }) => !isUnlikely(site.guard),
@@ -151,5 +157,5 @@ export function findActors(run: Run, who: string, deployment?: string): Actor[] 
     ),
   );
   if (declarations.length === 1) return found;
-  throw new UsageError(`"${typed}" may mean ${list(found)}; give an address, or choose with --deployment`);
+  throw refusal(run, `"${typed}" may mean ${list(found)}; give an address, or choose with --deployment`);
 }

@@ -1,9 +1,10 @@
 import type { Run } from "../engine/run.ts";
+import type { Graph } from "../graph/graph.ts";
 import { describeIdentity } from "../graph/names.ts";
 import { allowedAt } from "../graph/reach.ts";
-import type { Layer } from "../iam/evaluate.ts";
 import type { Location } from "../report/location.ts";
 import { isLikely, isUnlikely } from "../value/decide.ts";
+import type { Span } from "../value/span.ts";
 import { show } from "../value/text.ts";
 import type { Route } from "./routes.ts";
 import { placeOf } from "./wording.ts";
@@ -23,7 +24,23 @@ export interface Path {
   readonly statement?: Location | undefined;
 }
 
-export function pathOf(run: Run, { admission, hops, holder, permission }: Route): Path {
+/** The holder's own statement, unless it is the resource's that decides. */
+function allowingSpan(graph: Graph, { admission, holder, permission }: Route): Span | undefined {
+  if (permission?.access === undefined) return admission?.span;
+  const { access, target, answer } = permission;
+  if (holder === undefined) return access.bearings.find(({ allows }) => !isUnlikely(allows))?.statement?.span;
+  const isOwn =
+    target === undefined &&
+    (answer !== "yes" ||
+      access.bearings.some(({ layer, allows }) => layer === "identity" && isLikely(allows)));
+  return (
+    (isOwn ? allowedAt(graph, holder, access, "identity") : undefined) ??
+    allowedAt(graph, holder, access, "resource")
+  );
+}
+
+export function pathOf(run: Run, route: Route): Path {
+  const { admission, hops, permission } = route;
   const { graph } = run;
   const first = admission?.role && {
     role: describeIdentity(admission.role),
@@ -33,19 +50,8 @@ export function pathOf(run: Run, { admission, hops, holder, permission }: Route)
     role: describeIdentity(to),
     location: placeOf(run, allowedAt(graph, from, access, "resource")),
   }));
-  const access = permission?.access;
+  const span = allowingSpan(graph, route);
   const target = permission?.target;
-  const isOwnGrant = access?.bearings.some(({ layer, allows }) => layer === "identity" && isLikely(allows));
-  const layers: Layer[] =
-    target === undefined && (isOwnGrant === true || permission?.answer !== "yes")
-      ? ["identity", "resource"]
-      : ["resource", "identity"];
-  const span =
-    access === undefined
-      ? admission?.span
-      : holder === undefined
-        ? access.bearings.find(({ allows }) => !isUnlikely(allows))?.statement?.span
-        : layers.map((layer) => allowedAt(graph, holder, access, layer)).find((each) => each !== undefined);
   const resource = permission === undefined ? admission?.role?.arn : permission.resource;
   const last = target && { role: describeIdentity(target), location: placeOf(run, span) };
   return {

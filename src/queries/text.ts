@@ -40,7 +40,13 @@ const noteLines = (result: Gaps & { readonly notes?: readonly string[] }): strin
 
 const chain = ({ path }: Path): string => path.map(({ role }) => ` → ${role}`).join("");
 
-const MARKS = { allows: "✓", denies: "✗", lacks: "✗", depends: "?", excepts: "!" } as const;
+const MARKS = {
+  allows: ["✓", "yes"],
+  denies: ["✗", "no"],
+  lacks: ["✗", "no"],
+  depends: ["?", "undecided"],
+  excepts: ["!", "undecided"],
+} as const;
 
 export function canText(result: CanResult, { style }: TextOptions): string {
   const { who, action, answer, cases } = result;
@@ -53,8 +59,8 @@ export function canText(result: CanResult, { style }: TextOptions): string {
   };
   const details = (each: Case): string[] => [
     ...each.reasons.map(({ effect, message, location }) => {
-      const paint = paints[effect === "allows" ? "yes" : MARKS[effect] === "✗" ? "no" : "undecided"];
-      return `  ${paint(MARKS[effect])} ${printable(message)}${at(style, location)}`;
+      const [mark, tone] = MARKS[effect];
+      return `  ${paints[tone](mark)} ${printable(message)}${at(style, location)}`;
     }),
     ...qualifications(each).map((line) => `  ${printable(line)}`),
     ...(each.indirectly === undefined

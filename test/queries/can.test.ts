@@ -91,6 +91,12 @@ test("a group is refused as such, and only roles are offered for a role", () => 
   expect(() => ask(files, "ann sts:AssumeRole nothing")).toThrow(/the files have app$/);
 });
 
+test("the names that a refusal offers hold no ExternalId", () => {
+  const when = { StringEquals: { "sts:ExternalId": "7f3a9c1e5b2d48" } };
+  const files = stack({ "vendor-7f3a9c1e5b2d48": role({ AWS: "444455556666" }, [], { when }) });
+  expect(() => ask(files, "nobody s3:GetObject")).toThrow(/the files have vendor-‹sensitive›$/);
+});
+
 test("a generated name may be pasted, but is none that a person chose", () => {
   const files = {
     "stack.json": JSON.stringify({

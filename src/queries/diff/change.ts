@@ -33,6 +33,10 @@ export interface Change {
   readonly isInRevision: boolean;
 }
 
+/** Equal for changes that say the same, of whomever. */
+export const gistOf = ({ message, permissions, cause, assumes, needs }: Change): string =>
+  JSON.stringify([message, permissions.map(({ summary }) => summary), cause, assumes, needs]);
+
 export interface Ranked {
   readonly change: Change;
   readonly risk: number;

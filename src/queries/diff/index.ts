@@ -1,6 +1,7 @@
 import type { Run } from "../../engine/run.ts";
 import { unique } from "../wording.ts";
 import { administratorChanges } from "./administrators.ts";
+import { gistOf } from "./change.ts";
 import type { Change, Ranked, View } from "./change.ts";
 import { edgesOf } from "./edges.ts";
 import type { Edges } from "./edges.ts";
@@ -20,15 +21,7 @@ function inOrder(found: readonly Ranked[]): Change[] {
   const byRisk = (a: Ranked, b: Ranked): number =>
     b.risk - a.risk || Number(a.change.who > b.change.who) - Number(a.change.who < b.change.who);
   for (const { change } of found.toSorted(byRisk)) {
-    const { who, message, permissions, assumes, needs, location } = change;
-    const key = JSON.stringify([
-      who,
-      message,
-      permissions.map(({ summary }) => summary),
-      assumes,
-      needs,
-      location,
-    ]);
+    const key = JSON.stringify([change.who, gistOf(change), change.location]);
     const earlier = merged.get(key);
     merged.set(key, {
       ...change,

@@ -31,7 +31,7 @@ export class Side {
   readonly graph: Graph;
   /** Holds every role and user that exists here. */
   readonly pairs: ReadonlyMap<Identity, Pair<Identity>>;
-  readonly #isAfter: boolean;
+  readonly #which: keyof Pair<Identity>;
   readonly #next = new Map<Identity, Identity[]>();
   #previous: Map<Identity, Identity[]> | undefined;
   #entrants: Map<Identity, string[]> | undefined;
@@ -39,14 +39,14 @@ export class Side {
   constructor(run: Run, which: keyof Pair<Identity>, pairs: readonly Pair<Identity>[]) {
     this.run = run;
     this.graph = run.graph;
-    this.#isAfter = which === "after";
+    this.#which = which;
     this.pairs = new Map(
       pairs.flatMap((pair) => (pair[which] === undefined ? [] : [[pair[which], pair] as const])),
     );
   }
 
   own(pair: Pair<Identity> | undefined): Identity | undefined {
-    return this.#isAfter ? pair?.after : pair?.before;
+    return pair?.[this.#which];
   }
 
   #assumable(from: Identity): Identity[] {
