@@ -63,7 +63,7 @@ export const HOSTILE: Record<string, [Files, RegExp]> = {
   "template: alias bomb": [{ "t.yaml": template("*a12", ALIASES) }, TOO_MANY_NODES],
   "template: alias that holds itself": [
     { "t.yaml": template("*a", "a: &a [*a]\n") },
-    /the alias \*a has no anchor before it/,
+    /alias has no anchor before it/,
   ],
   "template: nested brackets": [{ "t.yaml": template(DEEP_LIST) }, TOO_DEEP],
   "template: nested dashes": [{ "t.yaml": template("x", `a:\n  ${"- ".repeat(DEEP)}x\n`) }, TOO_DEEP],

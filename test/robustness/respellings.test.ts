@@ -53,13 +53,15 @@ function withForeignNames(files: Files) {
 }
 
 test("the rewritings do change files of every format", () => {
-  const files = Object.entries(filesIn(fixtures)).filter(([path]) => /\/(?:bad|good)\//.test(path));
   const changed = Object.values(REWRITINGS).map((rewrite) => {
-    const paths = files.filter(
-      ([path, content]) =>
-        Buffer.isBuffer(content) && rewrite(content.toString(), path) !== content.toString(),
-    );
-    return [...new Set(paths.map(([path]) => extname(path)))];
+    const extensions = new Set<string>();
+    for (const folder of folders) {
+      respelt(filesIn(join(fixtures, folder)), (text, path) => {
+        if (rewrite(text, path) !== text) extensions.add(extname(path));
+        return text;
+      });
+    }
+    return [...extensions];
   });
   expect(changed).toEqual([
     expect.arrayContaining([".tf", ".yaml", ".yml"]),

@@ -34,7 +34,8 @@ export const TILDE = 126;
 export const END = -1;
 
 const ASCII_NAME = /[A-Za-z_][\w-]*/y;
-const UNICODE_NAME = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
+/** A pattern with Unicode classes is slow to make, and few runs need this one. */
+const unicodeName = (): RegExp => /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 const PLACEHOLDER = /<[A-Za-z_][\w.-]{0,200}>/y;
 
 export const isDigit = (code: number): boolean => code >= 48 && code <= 57;
@@ -121,7 +122,7 @@ export class Scanner {
     const start = this.position;
     ASCII_NAME.lastIndex = start;
     const position = ASCII_NAME.test(this.source) ? ASCII_NAME.lastIndex : start;
-    if (this.at(position) > 127) return this.match(UNICODE_NAME) ?? "";
+    if (this.at(position) > 127) return this.match(unicodeName()) ?? "";
     this.position = position;
     return this.source.slice(start, position);
   }

@@ -30,7 +30,8 @@ interface Sequence extends Range {
 
 type Token = TextToken | Sequence;
 
-const HEREDOC_OPENING = /<<-?[\p{ID_Start}_][\p{ID_Continue}-]*[ \t\r]*\n/uy;
+/** Made on first use, since its Unicode classes would slow every start. */
+const heredocOpening = (): RegExp => /<<-?[\p{ID_Start}_][\p{ID_Continue}-]*[ \t\r]*\n/uy;
 
 export function readQuoted(scanner: Scanner, readExpression: ReadExpression): Expression {
   const start = scanner.position++;
@@ -49,7 +50,7 @@ export function readQuoted(scanner: Scanner, readExpression: ReadExpression): Ex
 
 export function readHeredoc(scanner: Scanner, readExpression: ReadExpression): Expression {
   const start = scanner.position;
-  const opening = scanner.match(HEREDOC_OPENING)?.trimEnd() ?? scanner.unexpected("a value");
+  const opening = scanner.match(heredocOpening())?.trimEnd() ?? scanner.unexpected("a value");
   const flush = opening.startsWith("<<-");
   const marker = opening.slice(flush ? 3 : 2);
   const tokens: Token[] = [];
