@@ -95,7 +95,7 @@ function problemOf(data: RuleData): { path: (string | number)[]; message: string
 }
 
 /** Throws a `UsageError` that names the line. */
-export function parseRules(file: SourceFile, cwd: string): RuleFile[] {
+function parseRules(file: SourceFile, cwd: string): RuleFile[] {
   if (!IS_OURS.test(file.text)) return [];
   const { documents, problems } = parseYaml(fileText(file));
   const [broken] = problems;

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { limits } from "../value/limits.ts";
 import { described, listOf, MAPPING, matching, text } from "./schema.ts";
 
-export const API_VERSION = "iam-lint/v1";
+const API_VERSION = "iam-lint/v1";
 
 const needed = <Schema extends v.GenericSchema>(
   schema: Schema,

@@ -56,7 +56,7 @@ export interface Actor {
 }
 
 const ASSUME = "sts:AssumeRole";
-export const ASSUME_BY_TOKEN = "sts:AssumeRoleWithWebIdentity";
+const ASSUME_BY_TOKEN = "sts:AssumeRoleWithWebIdentity";
 
 export const accountName = ({ namespace, name }: ServiceAccountName): Text => template`${namespace}/${name}`;
 

@@ -35,17 +35,24 @@ test.for([
 });
 
 test("it names a file that it could not read", () => {
-  const { status, stderr } = iamLint(folderWith({ ...DEMO, "other/main.tf": 'resource "aws_iam_role" "x" {' }), ["graph"]);
+  const { status, stderr } = iamLint(
+    folderWith({ ...DEMO, "other/main.tf": 'resource "aws_iam_role" "x" {' }),
+    ["graph"],
+  );
   expect([status, stderr]).toEqual([0, "iam-lint: 1 file could not be read in full: other/main.tf\n"]);
 });
 
 test("it says when Mermaid would refuse the picture", () => {
   const names = Array.from({ length: 251 }, (_, index) => `name${index}`);
-  expect(iamLint(folderWith({ "stack.json": stackWithRoles(names) }), ["graph"]).stderr).toMatch(/more than Mermaid draws/);
+  expect(iamLint(folderWith({ "stack.json": stackWithRoles(names) }), ["graph"]).stderr).toMatch(
+    /more than Mermaid draws/,
+  );
 });
 
 test("the layout library is not in the command's bundle, and its notice ships", () => {
   const built = (name: string) => readFileSync(join(PACKAGE, "dist", name), "utf8");
-  expect([built("cli.cjs"), built("viewer/main.js")].map((text) => text.includes("network-simplex"))).toEqual([false, true]);
+  expect([built("cli.cjs"), built("viewer/main.js")].map((text) => text.includes("network-simplex"))).toEqual(
+    [false, true],
+  );
   expect(built("THIRD-PARTY-NOTICES.txt")).toMatch(/@dagrejs\/dagre/);
 });

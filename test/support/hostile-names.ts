@@ -17,7 +17,10 @@ export function stackWithRoles(names: string[]) {
     const Statement = [{ Effect: "Allow", Action: "sts:AssumeRole", Principal }];
     const Role = { "Fn::GetAtt": [`Role${index}`, "Arn"] };
     return [
-      [`Role${index}`, { Type: "AWS::IAM::Role", Properties: { RoleName, AssumeRolePolicyDocument: { Statement } } }],
+      [
+        `Role${index}`,
+        { Type: "AWS::IAM::Role", Properties: { RoleName, AssumeRolePolicyDocument: { Statement } } },
+      ],
       [`Function${index}`, { Type: "AWS::Lambda::Function", Properties: { Role } }],
     ];
   });

@@ -29,7 +29,7 @@ function actionsIn(pattern: Text): readonly Action[] {
 }
 
 /** Stands for the actions of every service that no statement mentions, which spares reading the whole catalogue. */
-export const OTHER_SERVICES: Action = {
+const OTHER_SERVICES: Action = {
   name: "*:*",
   service: "*",
   accessLevels: ["Write"],

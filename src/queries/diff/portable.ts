@@ -17,7 +17,7 @@ function nameOfHole({ id, label, shape, placeholder }: Hole): string {
 }
 
 /** A literal whose sensitive parts stay marked: compare by `literal`, and print with `show`. */
-export function portable(value: Text): Text {
+function portable(value: Text): Text {
   if (value.literal !== undefined && value.assumes === undefined) return value;
   return fromPieces(
     value.pieces.map((piece) =>

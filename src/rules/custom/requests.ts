@@ -23,7 +23,7 @@ export const resourcesOf = (patterns: readonly string[] = ["*"]): Text[] =>
   patterns.flatMap(alternativesOf).map((pattern) => text(pattern));
 
 /** One thing that a pattern covers, and that no narrower pattern is likely to. */
-export const filled = (pattern: Text): Text =>
+const filled = (pattern: Text): Text =>
   mapLiterals(pattern, (part) => part.replaceAll("*", SOME_NAME).replaceAll("?", "x"));
 
 /** The same for a resource: a wildcard for the account or the region means the caller's own. */
