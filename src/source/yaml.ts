@@ -22,9 +22,9 @@ export interface Documents {
 
 const HOLES = String.raw`(?:\uE000\d+\uE001)+`;
 /** Not a template's `if` or loop, under which the lines that follow may not be there at all. */
-const PLACEHOLDERS = String.raw`\$\{.*\}|\$\(.*\)|\$[A-Z_]\w*|<+[A-Za-z][\w .:/-]*>+|[A-Z][A-Z\d]*_[A-Z\d_]+|__\w+__|%+\w+%+|@+\w+@+|\{\{(?![-\s]*(?:if|else|end|range|with|define|block)\b|[#/^]).*\}\}`;
+const PLACEHOLDERS = String.raw`\$\{.*\}|\$\(.*\)|\$[A-Z_]\w*|<+[A-Za-z][\w .:/-]*>+|[A-Z][A-Z\d]*_[A-Z\d_-]+(?:\|-.*-\|)?|__\w+__|%+\w+%+|@+\w+@+|\{\{(?![-\s]*(?:if|else|end|range|with|define|block)\b|[#/^]).*\}\}`;
 const HOLE_LINE = new RegExp(`^([ \\t]*)(?:${HOLES})[ \\t]*$`, "gm");
-const PLACEHOLDER_LINE = new RegExp(`^([ \\t]*)(?:${HOLES}|${PLACEHOLDERS})[ \\t]*$`, "gm");
+const PLACEHOLDER_LINE = new RegExp(`^([ \\t]*)(?:${HOLES}|${PLACEHOLDERS})(?:[ \\t]+#.*|[ \\t]*)$`, "gm");
 const NO_LINES: ReadonlySet<number> = new Set();
 
 /** Where each document ends. A marker at the start of a line ends one wherever it stands, even in quotes. */
