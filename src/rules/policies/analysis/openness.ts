@@ -5,7 +5,7 @@ import type { Condition, Statement } from "../../../iam/policy.ts";
 import { coversAction } from "../../../iam/statement.ts";
 import { overlaps } from "../../../value/compare.ts";
 import type { Span } from "../../../value/span.ts";
-import { show } from "../../../value/text.ts";
+import { outline, show } from "../../../value/text.ts";
 import { all, and, anyOf, every, not, some } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
 import type { Label } from "../../rule.ts";
@@ -21,12 +21,20 @@ const UP_TO_THE_CALLER =
 const ANYONE =
   /^(?:\*+|o-\*|vpce?-\*|0\.0\.0\.0\/0|::\/0|arn:[^:]*:(?!s3:)[^:]*:[^:]*:\*(?::.*)?|arn:[^:]*:s3:[^:]*:[^:]*:\*|arn:(?:[^:]*:){0,3}\*)$/;
 
+/** A value such as `${aws:PrincipalOrgID}` turns a test of the resource into a test of who calls. */
+const NAMES_THE_CALLER =
+  /\$\{\s*aws:(?:Principal(?:Account|Arn|OrgID|OrgPaths)|Source(?:Account|Arn|OrgID|OrgPaths|Owner)|userid)\b/i;
+
+const isUpToTheCaller = ({ key, values }: Condition): boolean =>
+  UP_TO_THE_CALLER.test(key.literal ?? "") &&
+  !(/Resource/i.test(key.literal ?? "") && values.some(({ value }) => NAMES_THE_CALLER.test(outline(value))));
+
 /** Whether a stranger can meet the condition. */
 export function admitsStrangers(condition: Condition, statement: Statement): Truth {
   const operator = parseOperator(condition.operator.literal ?? "");
   const key = condition.key.literal;
   if (operator === undefined || key === undefined) return false;
-  if (UP_TO_THE_CALLER.test(key) || operator.negated || operator.type === "Null") return true;
+  if (isUpToTheCaller(condition) || operator.negated || operator.type === "Null") return true;
   if (passesWithoutKey(condition, operator, statement)) return true;
   const takesPatterns =
     operator.base.endsWith("Like") || operator.type === "Arn" || operator.type === "IpAddress";
@@ -40,9 +48,7 @@ function mayStopStrangers(deny: Statement, allow: Statement): Truth {
       negated ||
       items.some(({ value }) => (value.id.literal ?? "*") === "*" || value.type?.literal === "Federated"),
   );
-  const isAvoidable = deny.conditions.some(
-    ({ guard, value }) => guard === true && UP_TO_THE_CALLER.test(value.key.literal ?? ""),
-  );
+  const isAvoidable = deny.conditions.some(({ guard, value }) => guard === true && isUpToTheCaller(value));
   if (!reachesStrangers || isAvoidable) return false;
   const meets = listed(allow.actions).every(({ value }) =>
     /^[\w:-]+$/.test(value.literal ?? "*")
