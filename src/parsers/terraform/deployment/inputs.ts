@@ -19,6 +19,8 @@ import type { Variant } from "./variants.ts";
 const SCRIPT =
   /(?:\/\.github\/workflows\/[^/]+|\/(?:\.gitlab-ci|atlantis|buildspec[^/]*|Taskfile)\.ya?ml|\/(?:Makefile|Jenkinsfile|justfile|\.envrc)|\.(?:sh|mk))$/;
 const PASSED = /TF_VAR_([\w-]+)|-var[= ]+\\?["']?([\w-]+)=/g;
+/** A script that works out the names, as from a secret store, may set any variable. */
+const COMPUTED = /TF_VAR_["']?[$%{\\&]|-var[= ]+\\?["']?\$\{?\w+\}?=/;
 
 /** What a repository's scripts and wrappers show of values that reach Terraform from outside its own files. */
 export class Outside {
@@ -37,6 +39,7 @@ export class Outside {
       const written = this.#workspace.read(path)?.text ?? "";
       // Terragrunt's inputs may be merged from anywhere, even from YAML, so they may set any variable.
       if (isWrapper && posix.basename(path) === "terragrunt.hcl") names.add("*");
+      if (COMPUTED.test(written)) names.add("*");
       for (const [, variable, option] of written.matchAll(PASSED)) names.add(variable ?? option ?? "");
     }
     return names;
