@@ -3,7 +3,9 @@ import { listed } from "../iam/policy.ts";
 import type { Statement } from "../iam/policy.ts";
 import { hasType } from "../iam/principals.ts";
 import { coversAction } from "../iam/statement.ts";
-import { isLikely } from "../value/decide.ts";
+import { texts } from "../value/access.ts";
+import { equals } from "../value/compare.ts";
+import { decide, isLikely } from "../value/decide.ts";
 import { oneOf } from "../value/choice.ts";
 import { append, groupBy } from "../value/group.ts";
 import { outline } from "../value/text.ts";
@@ -75,6 +77,23 @@ function exactRoles(statement: Statement, { site, policy }: PolicyFact): Guarded
   });
 }
 
+/**
+ * Roles of one name are often kept in several accounts. A grant for a list of accounts, or for one that
+ * is given apart from the policy's own, may be for none that these files deploy to.
+ */
+function mayLieElsewhere(role: Value, { site }: PolicyFact): boolean {
+  const named = texts(role).flatMap(({ value }) =>
+    value.ref === undefined ? (parseIamArn(value) ?? []) : [],
+  );
+  const unproven = named.filter(({ account }) => decide(equals(account, site.account)).answer === "unknown");
+  return unproven.length > 1 || unproven.some(({ account }) => account.literal === undefined);
+}
+
+const DECLARED_HERE: Assumption = {
+  id: "granted role is declared",
+  message: "the role in that account is the one declared here",
+};
+
 /** A statement that grants `sts:AssumeRole` on one exact role says that its holders mean to assume it. */
 export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> {
   for (const { fact, use, holders } of policies(graph)) {
@@ -109,7 +128,7 @@ export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> 
             coversAction(statement, "sts:AssumeRole"),
             any(callers.map((caller) => caller.guard)),
           ]),
-          assumes: hasOtherUse ? [meant] : undefined,
+          assumes: [...(hasOtherUse ? [meant] : []), ...(mayLieElsewhere(role, fact) ? [DECLARED_HERE] : [])],
           externalId: anyExternalId(),
         };
       }
