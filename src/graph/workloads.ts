@@ -75,11 +75,9 @@ export function hasPodIdentity(graph: Graph, wanted: ServiceAccountName, site: S
   );
 }
 
-const accountSites = query((graph) => new Set(graph.facts("service-account").map(({ site }) => site)));
-
 /** The webhook ignores the role annotation of an account that has a Pod Identity association. */
 export function isOverridden(graph: Graph, { caller, site }: RelationshipFact): boolean {
-  if (caller.type !== "token" || caller.serviceAccount === undefined || !accountSites(graph).has(site))
+  if (caller.type !== "token" || caller.serviceAccount === undefined || caller.isAnnotation !== true)
     return false;
   return hasPodIdentity(graph, caller.serviceAccount, site);
 }

@@ -40,6 +40,8 @@ export interface TokenCaller extends CallerBase {
   /** Further claims by lower-case name. An unlisted one is absent for a service account, and otherwise unknown. */
   readonly claims?: Readonly<Record<string, Value>> | undefined;
   readonly serviceAccount?: ServiceAccountName | undefined;
+  /** The role is an annotation of the service account, which the webhook passes on to its pods. */
+  readonly isAnnotation?: boolean | undefined;
 }
 
 export interface IdentityCaller extends CallerBase {

@@ -72,7 +72,15 @@ export function* tokenFacts(given: Value, site: Site, issuer?: Text): Iterable<F
     not(some(associationsOf(given), (item) => item.kind === "dict")),
   );
   const span = settingSpan(given, "service_account_role_arn");
-  if (guard !== false) yield { kind: "relationship", site, caller: { ...caller, issuer }, role, span, guard };
+  if (guard !== false)
+    yield {
+      kind: "relationship",
+      site,
+      caller: { ...caller, issuer, isAnnotation: true },
+      role,
+      span,
+      guard,
+    };
 }
 
 export function associationsOf(given: Value): ReturnType<typeof elements> {

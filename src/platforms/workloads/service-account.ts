@@ -70,7 +70,7 @@ export function* accountFacts(declared: Declared, annotations: Value | undefined
   const guard = some(texts(role), (arn) => arn.literal !== "");
   if (span === undefined || role === undefined || guard === false) return;
   const audience = isWritten(AUDIENCE_ANNOTATION) ? get(annotations, AUDIENCE_ANNOTATION) : undefined;
-  const caller = tokenCaller(declared, audience, label);
+  const caller = { ...tokenCaller(declared, audience, label), isAnnotation: true };
   yield { kind: "relationship", site, caller, role, span, guard, assumes };
 }
 
