@@ -14,6 +14,9 @@ const MAY_HOLD_IDENTITY =
   /amazonaws\.com\/|arn:aws|AWS_(?:ROLE|WEB)|role-?arn|serviceAccount|identityRef|map(?:Roles|Users)|apiVersion\W+\S*(?:aws|eksctl|kops|cluster\.x-k8s)/i;
 const TEMPLATE_ACTION =
   /\{\{-|\{\{\s*(?:if|range|end|with|else|include|template|define|block|toYaml|\/\*|\$)|\{%|%\{~?\s*(?:if|for|else|endif|endfor)\b|<%|\$\{[^}\n]*[("[ ]/;
+/** A Go template whose delimiters are changed, as where its output is itself a template. */
+const OTHER_DELIMITERS =
+  /(?:<<|\[\[|\(\(|\[%|\{\[\{?)-? ?(?:\.[A-Za-z]|\$\w+(?:\.| :=)|(?:if|range|with|end|else)\b).{0,200}?(?:>>|\]\]|\)\)|%\]|\]\})/;
 const YTT_DIRECTIVE = /#@ (?:load|if|for|def|data\.values)|#@overlay\//;
 
 export const textAt = ({ file, start, end }: Span): string => file.text.slice(start, end);
@@ -55,7 +58,11 @@ export function readDocument(workspace: Workspace, span: Span, matters?: boolean
   const { documents, problems } = parseWithPlaceholders(source);
   const problem = problems[0] && (json?.problem ?? problems[0]);
   if (problem === undefined) return documents[0] ?? unread;
-  if (TEMPLATE_ACTION.test(written) || /\{\{.*\}\}/.test(lineAround(problem.span ?? span)))
+  if (
+    TEMPLATE_ACTION.test(written) ||
+    OTHER_DELIMITERS.test(written) ||
+    /\{\{.*\}\}/.test(lineAround(problem.span ?? span))
+  )
     workspace.skip(span.file.path, RENDER_HINT);
   else if (matters ?? MAY_HOLD_IDENTITY.test(written)) workspace.fail(problem.span ?? span, problem.message);
   else workspace.note(problem.span ?? span, `this document is not valid YAML: ${problem.message}`);
