@@ -31,7 +31,8 @@ const isDistinctive = (value: string): boolean =>
   value.length >= 8 && value.length <= 1224 && !/^\d{12}$/.test(value);
 
 /** Such a value is the ExternalId even as a part of a longer name. */
-const looksRandom = (value: string): boolean => value.length >= 12 && /\d[a-z].*\d|\d.*[a-z]\d/i.test(value);
+const looksRandom = (value: string): boolean =>
+  value.length >= 12 && /\d[a-z].*\d|\d.*[a-z]\d|[a-z].*\d{3}/i.test(value);
 
 function policiesOf({ graph }: Run): Set<Policy> {
   const policies = [
