@@ -94,6 +94,19 @@ const DECLARED_HERE: Assumption = {
   message: "the role in that account is the one declared here",
 };
 
+/** The CDK writes such a grant, unasked, where a pipeline's action runs as the pipeline's own role. */
+const MEANS_ITSELF: Assumption = {
+  id: "assumes itself",
+  message: "the role does call sts:AssumeRole on itself",
+};
+
+function isOwnRole(graph: Graph, role: Value, [holder, another]: readonly Identity[]): boolean {
+  if (holder === undefined || another !== undefined) return false;
+  return texts(role).some(({ value }) =>
+    joinIdentity(graph, value, holder.site).some(({ target }) => target === holder),
+  );
+}
+
 /** A statement that grants `sts:AssumeRole` on one exact role says that its holders mean to assume it. */
 export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> {
   for (const { fact, use, holders } of policies(graph)) {
@@ -128,7 +141,11 @@ export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> 
             coversAction(statement, "sts:AssumeRole"),
             any(callers.map((caller) => caller.guard)),
           ]),
-          assumes: [...(hasOtherUse ? [meant] : []), ...(mayLieElsewhere(role, fact) ? [DECLARED_HERE] : [])],
+          assumes: [
+            ...(hasOtherUse ? [meant] : []),
+            ...(mayLieElsewhere(role, fact) ? [DECLARED_HERE] : []),
+            ...(isOwnRole(graph, role, identities) ? [MEANS_ITSELF] : []),
+          ],
           externalId: anyExternalId(),
         };
       }
