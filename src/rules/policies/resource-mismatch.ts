@@ -35,12 +35,18 @@ function advice({ name, resourceTypes }: Action): Pick<Diagnosis, "label" | "hel
   };
 }
 
+/** The CDK's grants for a table and a build project add these, and its user cannot take them out. */
+const addedByCdk = (action: string, { fact }: StatementInUse): boolean =>
+  /^(?:dynamodb:Get(?:Records|ShardIterator)|codebuild:BatchGetReports)$/.test(action) &&
+  /DefaultPolicy[\dA-F]{8}$/.test(fact.site.address);
+
 function mismatch(pattern: string, where: StatementInUse): Diagnosis | undefined {
   const { statement, fact } = where;
   const actions = isWhole(pattern) && !pattern.startsWith("*") ? actionsMatching(pattern) : [];
   const [first] = actions;
   if (first === undefined || (where.use === "resource" && first.service !== fact.on?.service))
     return undefined;
+  if (addedByCdk(pattern, where)) return undefined;
   const isRefused = isOn(where, "s3");
   if (!isRefused && !actions.every(isWellDescribed)) return undefined;
   // Beside other actions, a wildcard is a catch-all that need not reach anything.
