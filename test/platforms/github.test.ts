@@ -103,3 +103,9 @@ test("a chained step tags its session, and lasts at most an hour", () => {
     "error session-too-long",
   );
 });
+
+test("a variable that is named like a placeholder keeps its value", () => {
+  const job = { steps: [step({ "role-to-assume": "arn:aws:iam::${{ env.ACCOUNT_ID }}:role/deploy" })] };
+  expect(lint({ env: { ACCOUNT_ID: "111122223333" } }, job, [forSubject(MAIN)])).toBe("1 hold, 0 undecided");
+  expect(lint({ env: { ACCOUNT_ID: "444455556666" } }, job, [forSubject(MAIN)])).toBe("0 hold, 1 undecided");
+});

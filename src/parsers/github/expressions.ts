@@ -1,3 +1,4 @@
+import { withPlaceholders } from "../../source/placeholders.ts";
 import { asText } from "../../value/access.ts";
 import { concat, outline, slice } from "../../value/text.ts";
 import type { Part } from "../../value/text.ts";
@@ -30,7 +31,8 @@ function expandText(written: Text, contexts: Contexts): Text {
 
 /** Replaces each `${{ … }}` with its value, or with a hole. */
 export function expand(value: Value, contexts: Contexts): Value {
-  if (value.kind === "text") return expandText(value, contexts);
+  // Placeholders come second: `${{ env.ACCOUNT_ID }}` names a variable.
+  if (value.kind === "text") return withPlaceholders(expandText(value, contexts), "tokens");
   if (value.kind === "list") return { ...value, items: value.items.map((item) => expand(item, contexts)) };
   if (value.kind !== "dict") return value;
   return {

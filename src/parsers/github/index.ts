@@ -154,7 +154,7 @@ function readWorkflows(workspace: Workspace): Workflow[] {
     .filter((file) => !TAKES_SHORTCUTS || signingIn.includes(file) || calls(file))
     .flatMap((file) => {
       workspace.used(file);
-      const { documents, problems } = parseYaml(fileText(file), { placeholders: "tokens" });
+      const { documents, problems } = parseYaml(fileText(file), { placeholderLines: true });
       for (const { span, message } of problems) workspace.fail(span ?? { file, start: 0, end: 0 }, message);
       return documents.map((body) => ({ file, body }));
     });
