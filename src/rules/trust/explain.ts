@@ -5,19 +5,58 @@ import { listed } from "../../iam/policy.ts";
 import type { Statement } from "../../iam/policy.ts";
 import { isOnlyForSessions } from "../../iam/refusal.ts";
 import { texts } from "../../value/access.ts";
+import { editDistance } from "../../value/nearest.ts";
+import type { Span } from "../../value/span.ts";
+import { outline } from "../../value/text.ts";
+import type { Text } from "../../value/value.ts";
 import type { Label } from "../rule.ts";
 import { explainCondition } from "./explain-condition.ts";
 import { callerTerms, described, likelyNames } from "./terms.ts";
 import type { Explanation } from "./terms.ts";
 
-function principalsLabel(statement: Statement | undefined, { role }: Failure): Label {
+const stemOf = (name: string): string => name.replace(/\.amazonaws\.com.*$|^.*[:/]/g, "").toLowerCase();
+
+/** Where a list went wrong: its only item, or the one that looks like a slip for what is wanted. */
+function culprit(items: readonly Text[], wanted: readonly string[]): Span | undefined {
+  const stems = wanted.map(stemOf).filter((stem) => stem.length >= 3);
+  const resembles = (item: Text): boolean => {
+    const written = stemOf(outline(item));
+    return (
+      written.length >= 3 &&
+      stems.some(
+        (stem) =>
+          written.startsWith(stem) ||
+          stem.startsWith(written) ||
+          editDistance(written, stem, 2) <= stem.length / 4,
+      )
+    );
+  };
+  return (items.length === 1 ? items[0] : items.find(resembles))?.span;
+}
+
+function principalsLabel(
+  statement: Statement | undefined,
+  { caller }: RelationshipFact,
+  failure: Failure,
+): Label {
+  const { role } = failure;
+  const wanted =
+    caller.type === "service"
+      ? caller.principals
+      : failure.caller === undefined
+        ? []
+        : [outline(failure.caller.name)];
   const ids = (role.trust?.statements ?? [])
     .filter((each) => each.allows !== false && !isOnlyForSessions(each))
     .flatMap(({ principals }) => listed(principals))
     .map(({ guard, value }) => ({ guard, value: value.id }));
-  const own = listed(statement?.principals ?? []);
+  const own = listed(statement?.principals ?? []).map(({ value }) => value.id);
   const span =
-    (own.length === 1 ? own[0]?.value.id.span : undefined) ??
+    culprit(
+      ids.map(({ value }) => value),
+      wanted,
+    ) ??
+    culprit(own, wanted) ??
     statement?.principals[0]?.span ??
     statement?.span ??
     role.trust?.span;
@@ -70,11 +109,11 @@ export function explain(fact: RelationshipFact, failure: Failure): Explanation {
       };
     case "action": {
       const { actions, span } = reason.statement;
-      const [first, ...others] = listed(actions);
+      const written = listed(actions).map(({ value }) => value);
       return {
         here: failure.isSessionAction ? `the call also needs ${action}` : `${here}, through ${action}`,
         there: {
-          span: (others.length === 0 ? first?.value.span : undefined) ?? actions[0]?.span ?? span,
+          span: culprit(written, [action]) ?? actions[0]?.span ?? span,
           message: `the trust policy allows only ${likelyNames(listed(actions))}`,
         },
         help: `add ${action} to the statement's actions`,
@@ -83,7 +122,7 @@ export function explain(fact: RelationshipFact, failure: Failure): Explanation {
     case "principal":
       return {
         here,
-        there: principalsLabel(reason.statement, failure),
+        there: principalsLabel(reason.statement, fact, failure),
         help:
           fact.caller.remedy ??
           (caller === role
