@@ -110,9 +110,13 @@ function keyProblem(written: string, key: string, operator: Operator): Problem |
 const MAY_HOLD_A_STAR =
   /^(?:kms:EncryptionContext:(?!aws:logs)|ses:|route53:|acm:|aws:(?:Request|Resource|Principal)Tag\/)/i;
 
+/** The bucket policy that AWS gives for Cost and Usage Reports compares this under StringEquals. */
+const REPORT_SOURCE = /^arn:[^:]*:cur:.*:definition\/\*$/;
+
 export function valueProblem(written: string, key: string, operator: Operator): Problem | undefined {
   const isExact = operator.type === "String" && !operator.base.endsWith("Like");
-  if (isExact && written.includes("*") && (written === "*" || !MAY_HOLD_A_STAR.test(key))) {
+  const mayBeMeant = written !== "*" && (MAY_HOLD_A_STAR.test(key) || REPORT_SOURCE.test(written));
+  if (isExact && written.includes("*") && !mayBeMeant) {
     return {
       label: `* is no wildcard under ${operator.base}`,
       help: `use ${operator.negated ? "StringNotLike" : "StringLike"}`,
