@@ -4,8 +4,8 @@ export interface Peculiarities {
   readonly sessionActions?: readonly string[];
   /** It needs them only where the switch at one of these paths is on. */
   readonly onlyWith?: readonly string[];
-  /** The service may not use the role at all. Completes "This assumes that …". */
-  readonly assumes?: string;
+  /** The service uses the role only where one of these properties has this value. */
+  readonly usedWhere?: { readonly keys: readonly string[]; readonly value: string };
 }
 
 /**
@@ -40,7 +40,7 @@ export const ROLE_TABLE: readonly RoleRow[] = [
   ["Spot Fleet", "spotfleet", "AWS::EC2::SpotFleet SpotFleetRequestConfigData.IamFleetRole", "aws_spot_fleet_request iam_fleet_role", "ec2/SpotFleetRequest"],
   ["Lifecycle hook", "autoscaling", "AWS::AutoScaling::LifecycleHook RoleARN", "aws_autoscaling_lifecycle_hook role_arn", "autoscaling/LifecycleHook"],
   ["A lifecycle hook of Auto Scaling group", "autoscaling", "AWS::AutoScaling::AutoScalingGroup LifecycleHookSpecificationList.RoleARN", "aws_autoscaling_group initial_lifecycle_hook.role_arn", "autoscaling/AutoscalingGroup"],
-  ["Scalable target", "application-autoscaling ecs.application-autoscaling dynamodb.application-autoscaling", "AWS::ApplicationAutoScaling::ScalableTarget RoleARN", "aws_appautoscaling_target role_arn", "appautoscaling/Target", { assumes: "Application Auto Scaling uses this role, and not a service-linked one" }],
+  ["Scalable target", "application-autoscaling elasticmapreduce", "AWS::ApplicationAutoScaling::ScalableTarget RoleARN", "aws_appautoscaling_target role_arn", "appautoscaling/Target", { usedWhere: { keys: ["ServiceNamespace", "service_namespace", "serviceNamespace"], value: "elasticmapreduce" } }],
   ["App Runner service", "tasks.apprunner", "AWS::AppRunner::Service InstanceConfiguration.InstanceRoleArn", "aws_apprunner_service instance_configuration.instance_role_arn", "apprunner/Service"],
   ["The image pull of App Runner service", "build.apprunner", "AWS::AppRunner::Service SourceConfiguration.AuthenticationConfiguration.AccessRoleArn", "aws_apprunner_service source_configuration.authentication_configuration.access_role_arn", "apprunner/Service"],
   ["Elastic Beanstalk application", "elasticbeanstalk", "AWS::ElasticBeanstalk::Application ResourceLifecycleConfig.ServiceRole", "aws_elastic_beanstalk_application appversion_lifecycle.service_role", "elasticbeanstalk/Application"],

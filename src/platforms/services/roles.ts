@@ -2,6 +2,7 @@ import type { RelationshipFact } from "../../graph/facts/relationship.ts";
 import { parseIamArn } from "../../iam/arn.ts";
 import type { Resource } from "../../parsers/resource.ts";
 import { nameOf } from "../../source/site.ts";
+import { asText, get } from "../../value/access.ts";
 import { optionsOf, toTruth } from "../../value/choice.ts";
 import { isPossible } from "../../value/decide.ts";
 import { append } from "../../value/group.ts";
@@ -89,7 +90,7 @@ export function rolesIn({ guard, value, span }: Property): Property[] {
 
 /** States that the slot's service must be able to assume this role. */
 function handOver(resource: Resource, slot: RoleSlot, role: Property): RelationshipFact {
-  const { thing, principals, sessionActions, onlyWith, assumes } = slot;
+  const { thing, principals, sessionActions, onlyWith } = slot;
   const isOn = (path: string): boolean =>
     propertiesAt(resource.attributes, path.split(".")).some(
       ({ guard, value }) => and(guard, toTruth(value)) === true,
@@ -107,11 +108,15 @@ function handOver(resource: Resource, slot: RoleSlot, role: Property): Relations
     span: role.span,
     guard: role.guard,
     sessionActions: (onlyWith?.some(isOn) ?? true) ? sessionActions : undefined,
-    assumes: assumes === undefined ? undefined : [{ id: assumes, message: assumes }],
   };
 }
 
+function isUsed({ attributes }: Resource, { usedWhere }: RoleSlot): boolean {
+  return usedWhere?.keys.some((key) => asText(get(attributes, key))?.literal === usedWhere.value) ?? true;
+}
+
 export function readRoles(resource: Resource, slot: RoleSlot): RelationshipFact[] {
+  if (!isUsed(resource, slot)) return [];
   return slot.paths
     .flatMap((path) => propertiesAt(resource.attributes, path))
     .flatMap(rolesIn)

@@ -42,7 +42,8 @@ function declaring(type: string, path: readonly string[], value: unknown): Recor
 
 describe("the tables", () => {
   test("every path of every row hands over its role", () => {
-    const silent = roleSlots.flatMap(({ type, paths, principals }) =>
+    const always = roleSlots.filter(({ usedWhere }) => usedWhere === undefined);
+    const silent = always.flatMap(({ type, paths, principals }) =>
       paths
         .filter((path) => {
           const facts = loadFiles(declaring(type, path, ARN)).graph.facts("relationship");
@@ -99,12 +100,15 @@ describe("roles", () => {
     expect(found(stack({ It, Role: role("logs") }))).toEqual(["error service-not-trusted"]);
   });
 
-  test("a role that the service may not use gives a warning", () => {
+  test.each([
+    ["elasticmapreduce", ["error service-not-trusted"]],
+    ["ecs", []],
+  ])("the role of a scalable target in %s", (ServiceNamespace, expected) => {
     const It = {
       Type: "AWS::ApplicationAutoScaling::ScalableTarget",
-      Properties: { RoleARN: arnOf("Role") },
+      Properties: { ServiceNamespace, RoleARN: arnOf("Role") },
     };
-    expect(found(stack({ It, Role: role("ecs-tasks") }))).toEqual(["warning service-not-trusted"]);
+    expect(found(stack({ It, Role: role("ecs-tasks") }))).toEqual(expected);
   });
 
   test("Roles Anywhere needs its session actions", () => {
