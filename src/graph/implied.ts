@@ -3,6 +3,7 @@ import { listed } from "../iam/policy.ts";
 import type { Statement } from "../iam/policy.ts";
 import { hasType } from "../iam/principals.ts";
 import { coversAction } from "../iam/statement.ts";
+import type { Site } from "../source/site.ts";
 import { texts } from "../value/access.ts";
 import { equals } from "../value/compare.ts";
 import { decide, isLikely } from "../value/decide.ts";
@@ -100,10 +101,33 @@ const MEANS_ITSELF: Assumption = {
   message: "the role does call sts:AssumeRole on itself",
 };
 
+const rolesNamed = (graph: Graph, role: Value, site: Site): Identity[] =>
+  texts(role).flatMap(({ value }) => joinIdentity(graph, value, site).map(({ target }) => target));
+
 function isOwnRole(graph: Graph, role: Value, [holder, another]: readonly Identity[]): boolean {
   if (holder === undefined || another !== undefined) return false;
-  return texts(role).some(({ value }) =>
-    joinIdentity(graph, value, holder.site).some(({ target }) => target === holder),
+  return rolesNamed(graph, role, holder.site).includes(holder);
+}
+
+/** ECS assumes both roles of a task itself, so a grant from one to the other is mostly never used. */
+const MEANS_PARTNER: Assumption = {
+  id: "assumes the task's other role",
+  message: "it does call sts:AssumeRole, although ECS assumes both roles of the task itself",
+};
+
+const rolesByTask = query((graph): Identity[][] => {
+  const handed = graph
+    .facts("relationship")
+    .filter(({ caller }) => caller.type === "service" && caller.principals[0] === "ecs-tasks.amazonaws.com");
+  return [...groupBy(handed, ({ site }) => site).values()].map((facts) =>
+    facts.flatMap(({ role, site }) => rolesNamed(graph, role, site)),
+  );
+});
+
+function isTaskPartner(graph: Graph, role: Value, holders: readonly Identity[], site: Site): boolean {
+  const others = rolesNamed(graph, role, site).filter((target) => !holders.includes(target));
+  return holders.every((holder) =>
+    rolesByTask(graph).some((roles) => roles.includes(holder) && others.some((one) => roles.includes(one))),
   );
 }
 
@@ -145,6 +169,7 @@ export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> 
             ...(hasOtherUse ? [meant] : []),
             ...(mayLieElsewhere(role, fact) ? [DECLARED_HERE] : []),
             ...(isOwnRole(graph, role, identities) ? [MEANS_ITSELF] : []),
+            ...(isTaskPartner(graph, role, identities, fact.site) ? [MEANS_PARTNER] : []),
           ],
           externalId: anyExternalId(),
         };
