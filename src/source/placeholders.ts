@@ -12,7 +12,7 @@ const EVERYWHERE = [
   // ACCOUNT_ID, YOUR_ROLE_NAME, REPLACE_ME
   String.raw`\b(?:[A-Z]{1,20}_){0,4}ACCOUNT_?(?:ID|NUMBER)\b|\b(?:YOUR|REPLACE|INSERT)[_-][A-Z_-]{1,60}\b|\b(?:CHANGE_?ME|REPLACEME|PLACEHOLDER)\b`,
   // Words where an ARN has its account: arn:aws:iam::your-account:root, arn:aws:iam::XXXXXXXXXXXX:root
-  String.raw`(?<=\barn:[^:\s]{1,20}:[^:\s]{1,40}:[^:\s]{0,40}:)(?:\d{0,11}[xX]{3,12}\d{0,11}|[\w[{(-]{0,30}(?:[Aa]ccount|ACCOUNT|[Aa]cct|ACCT)[\w\]})-]{0,30})(?=:)`,
+  String.raw`(?<=\barn:[^:\s]{1,20}:[^:\s]{1,40}:[^:\s]{0,40}:)(?:\d{0,11}[xX*#]{3,12}\d{0,11}|[\w[{(-]{0,30}(?:[Aa]ccount|ACCOUNT|[Aa]cct|ACCT)[\w\]})-]{0,30})(?=:)`,
 ];
 
 const IN_MANIFESTS = [

@@ -8,7 +8,7 @@ import type { Span } from "../../../value/span.ts";
 import { mapLiterals, outline, text } from "../../../value/text.ts";
 import { and, any, not, open, some } from "../../../value/truth.ts";
 import type { Guarded, Truth } from "../../../value/truth.ts";
-import { dict, identityOf, list, NULL } from "../../../value/value.ts";
+import { dict, identityOf, list, NULL, unknown } from "../../../value/value.ts";
 import type { Dict, Entry, Single, Text, Value } from "../../../value/value.ts";
 import { presence } from "../expression/members.ts";
 
@@ -23,8 +23,10 @@ function withVariables(value: Value): Value {
   });
 }
 
-/** Terraform 0.11 writes brackets round an interpolated list, and means its items. */
+/** Terraform 0.11 writes brackets round an interpolated list, and means its items. A null default may yet be replaced. */
 function flattened(item: Value): Value[] {
+  if (item.kind === "null" && item.assumes !== undefined)
+    return [optional(isSet(item), unknown("a value given in place of a null default", item.span))];
   if (optionsOf(item).every(({ value }) => value.kind !== "list")) return [item];
   return elements(item).map(({ guard, value }) => optional(guard, value));
 }

@@ -1,7 +1,8 @@
 import { decide } from "../../../value/decide.ts";
+import { contains } from "../../../value/span.ts";
 import { HOLE_MARK, holesOf, outline, slice } from "../../../value/text.ts";
 import { and, substitute, suggested } from "../../../value/truth.ts";
-import type { Guarded, Truth } from "../../../value/truth.ts";
+import type { Assumption, Guarded, Truth } from "../../../value/truth.ts";
 import { isHole } from "../../../value/value.ts";
 import type { Text } from "../../../value/value.ts";
 import type { Flaw } from "../flaw.ts";
@@ -22,9 +23,19 @@ export function visible(value: Text, provenOnly = false): string {
 
 export const isWhole = (written: string): boolean => !written.includes(HOLE_MARK);
 
-/** A blank default stands for a value that is given at deploy time, so nothing follows from it. */
+const STAND_IN =
+  /^(?:[-_.? ]+|x+|none|null|nil|n\/?a|undefined|unset|unused|empty|dummy|tbd|todo|placeholder|(?:not|no)[-_ ]?(?:set|used|defined|value|applicable)|(?:change|replace)[-_ ]?me|(?:input|enter|your) .*)$/i;
+
+/** A blank default, or one such as `-` or `none`, stands for a value that is given at deploy time, so nothing follows from it. */
 export function hasBlankDefault(value: Text): boolean {
-  return value.pieces.some((piece) => !isHole(piece) && piece.assumes !== undefined && piece.text === "");
+  return value.pieces.some((piece) => {
+    if (isHole(piece) || piece.assumes === undefined) return false;
+    const { text, span, assumes } = piece;
+    // A dash between two names may inherit an assumption without being the default.
+    const isDefault = (assumption: Assumption): boolean =>
+      assumption.span !== undefined && span !== undefined && contains(assumption.span, span);
+    return text === "" || (STAND_IN.test(text) && assumes.some(isDefault));
+  });
 }
 
 /** A blank in a branch that nothing decides is the usual filler for a case that is never deployed. */

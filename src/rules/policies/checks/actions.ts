@@ -3,7 +3,7 @@ import { show } from "../../../value/text.ts";
 import { inspect, isWhole } from "../analysis/inspect.ts";
 import type { Diagnosis } from "../analysis/inspect.ts";
 import type { Flaw, StatementInUse } from "../flaw.ts";
-import { errorIf, isOn } from "./enforcement.ts";
+import { errorIf, isCheckedByIam, isOn } from "./enforcement.ts";
 
 /** Why IAM refuses an action's spelling, if it does. */
 export function malformation(action: string): string | undefined {
@@ -61,8 +61,8 @@ export function actionFlaws(where: StatementInUse): Flaw[] {
           mended === null
             ? "write each action by itself, as service:Name"
             : `write ${mended[1]}:${mended[2]}`,
-        // EFS accepts an empty action, which is how a policy that grants nothing is written.
-        level: errorIf(action !== "" || !isOn(where, "elasticfilesystem")),
+        // Laxer validators, such as those of EFS and VPC endpoints, accept an empty action, which grants nothing.
+        level: errorIf(action !== "" || isCheckedByIam(where) || isOn(where, "s3", "sns", "sqs")),
       };
     },
   );
