@@ -20,6 +20,7 @@ const MAX_PROBLEMS = 20;
 
 // Terraform 0.11 allows dots in a bare name.
 const DOTTED_REST = /[\w.-]+/y;
+const NEXT_ARGUMENT = /[A-Za-z_][\w-]*[ \t]*=(?![=>])/y;
 const LINE_OPENING = /[ \t]*(?:\}|[A-Za-z_][\w-]*[ \t]*(?:=(?![=>])|["{]))/y;
 
 interface OpenBody extends Body {
@@ -94,12 +95,18 @@ function joinBlocks(earlier: Expression, next: Expression): Expression | undefin
   };
 }
 
+/** Terraform 0.11 lets the next argument follow on the same line. */
+function sharesLine({ source, position }: Scanner): boolean {
+  NEXT_ARGUMENT.lastIndex = position;
+  return NEXT_ARGUMENT.test(source) && OLD_STYLE.test(source);
+}
+
 function readAttribute(scanner: Scanner, name: string, start: number, into: Map<string, Attribute>): void {
   const valueStart = scanner.position;
   try {
     const value = readExpression(scanner);
     const next = scanner.peek();
-    if (next !== LF && next !== END && next !== CLOSE_BRACE && next !== COMMA) {
+    if (next !== LF && next !== END && next !== CLOSE_BRACE && next !== COMMA && !sharesLine(scanner)) {
       scanner.unexpected("a new line after the argument");
     }
     into.set(name, { name, value, start, end: value.end });
