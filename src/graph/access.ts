@@ -11,7 +11,8 @@ import { equals } from "../value/compare.ts";
 import { isLikely } from "../value/decide.ts";
 import { groupBy } from "../value/group.ts";
 import { split, text } from "../value/text.ts";
-import { NULL } from "../value/value.ts";
+import { cached } from "../value/memo.ts";
+import { identityOf, NULL } from "../value/value.ts";
 import type { Text, Value } from "../value/value.ts";
 import type { Identity, PolicyFact } from "./facts/iam.ts";
 import { boundariesOf, grantsOf } from "./grants.ts";
@@ -64,12 +65,16 @@ const resourcePolicies = query((graph) =>
   ),
 );
 
+const policiesByOwner = query(() => new Map<string, readonly PolicyFact[]>());
+
 /** The declared policies on a resource, or on the bucket that holds it. */
-export function policiesOn(graph: Graph, resource: Text): PolicyFact[] {
+export function policiesOn(graph: Graph, resource: Text): readonly PolicyFact[] {
   const service = parseArn(resource)?.service.literal;
   const [owner = resource] = service === "s3" ? split(resource, "/", 2) : [];
-  return (resourcePolicies(graph).get(service) ?? []).filter(
-    ({ on }) => on?.arn !== undefined && isLikely(equals(on.arn, owner)),
+  return cached(policiesByOwner(graph), identityOf(owner), () =>
+    (resourcePolicies(graph).get(service) ?? []).filter(
+      ({ on }) => on?.arn !== undefined && isLikely(equals(on.arn, owner)),
+    ),
   );
 }
 

@@ -10,6 +10,8 @@ import type { Tree, TreeEntry } from "./tree.ts";
 const NOT_ENTERED = new Set([
   ".git",
   "node_modules",
+  "site-packages",
+  "botocore",
   ".terraform",
   ".terragrunt-cache",
   ".aws-sam",
