@@ -53,9 +53,6 @@ export function readBody(scanner: Scanner, problems: SyntaxProblem[]): Body {
   }
 }
 
-/** Quoted types and references, which later versions have no need of. */
-const OLD_STYLE = /^[ \t]*type *= *"(?:string|list|map)"|= *"\$\{(?:var|local|module|data)\.[\w.-]+\}"$/m;
-
 function readItem(scanner: Scanner, body: OpenBody, problems: SyntaxProblem[]): void {
   const start = scanner.position;
   const name = readWord(scanner, "an argument or a block");
@@ -69,7 +66,7 @@ function readItem(scanner: Scanner, body: OpenBody, problems: SyntaxProblem[]): 
     const value = joinBlocks(earlier.value, readExpression(scanner));
     if (value !== undefined && scanner.depth > 0) {
       body.attributes.set(name, { ...earlier, value, end: value.end });
-    } else if (scanner.depth > 0 && OLD_STYLE.test(scanner.source)) {
+    } else if (scanner.depth > 0 && scanner.isOldStyle) {
       // Terraform 0.11 takes the last or merges them, depending on the argument.
       body.attributes.set(name, { ...earlier, value: { kind: "invalid", start, end: nameEnd } });
     } else {
@@ -96,9 +93,9 @@ function joinBlocks(earlier: Expression, next: Expression): Expression | undefin
 }
 
 /** Terraform 0.11 lets the next argument follow on the same line. */
-function sharesLine({ source, position }: Scanner): boolean {
-  NEXT_ARGUMENT.lastIndex = position;
-  return NEXT_ARGUMENT.test(source) && OLD_STYLE.test(source);
+function sharesLine(scanner: Scanner): boolean {
+  NEXT_ARGUMENT.lastIndex = scanner.position;
+  return NEXT_ARGUMENT.test(scanner.source) && scanner.isOldStyle;
 }
 
 function readAttribute(scanner: Scanner, name: string, start: number, into: Map<string, Attribute>): void {

@@ -49,6 +49,9 @@ export class HclSyntaxError extends Error {
   }
 }
 
+/** Quoted types and references, which later versions have no need of. */
+const OLD_STYLE = /^[ \t]*type *= *"(?:string|list|map)"|= *"\$\{[a-z]\w*(?:\.[\w.-]+|\([\w.]+\))\}"$/m;
+
 /** A cursor over the source. HCL's tokens depend on their context, so the parser reads characters directly. */
 export class Scanner {
   readonly source: string;
@@ -56,9 +59,15 @@ export class Scanner {
   /** Line breaks end an item in a body or an object, and are blank space inside any other bracket. */
   multiline = false;
   depth = 0;
+  #isOldStyle: boolean | undefined;
 
   constructor(source: string) {
     this.source = source;
+  }
+
+  /** Whether the file is written as for Terraform 0.11, whose syntax is looser. */
+  get isOldStyle(): boolean {
+    return (this.#isOldStyle ??= OLD_STYLE.test(this.source));
   }
 
   at(offset: number): number {

@@ -33,6 +33,13 @@ type Token = TextToken | Sequence;
 /** Made on first use, since its Unicode classes would slow every start. */
 const heredocOpening = (): RegExp => /<<-?[\p{ID_Start}_][\p{ID_Continue}-]*[ \t\r]*\n/uy;
 
+/** Terraform 0.11 lets a string inside an interpolation run over several lines. */
+function maySpanLines(scanner: Scanner, start: number): boolean {
+  const { source, multiline } = scanner;
+  const before = source.slice(source.lastIndexOf("\n", start) + 1, start);
+  return multiline && before.lastIndexOf("${") > before.lastIndexOf("}") && scanner.isOldStyle;
+}
+
 export function readQuoted(scanner: Scanner, readExpression: ReadExpression): Expression {
   const start = scanner.position++;
   const first = readText(scanner, true);
@@ -41,8 +48,10 @@ export function readQuoted(scanner: Scanner, readExpression: ReadExpression): Ex
   }
   const tokens: Token[] = first.end > first.start ? [first] : [];
   for (let code = scanner.at(scanner.position); code !== QUOTE; code = scanner.at(scanner.position)) {
-    if (code === LF || code === END) scanner.fail("this string is not closed on its line", start);
-    tokens.push(readToken(scanner, true, readExpression));
+    if (code === LF && maySpanLines(scanner, start))
+      tokens.push({ ...first, text: "\n", start: scanner.position, end: ++scanner.position });
+    else if (code === LF || code === END) scanner.fail("this string is not closed on its line", start);
+    else tokens.push(readToken(scanner, true, readExpression));
   }
   strip(tokens);
   return { kind: "template", parts: nest(scanner, tokens), start, end: ++scanner.position };
@@ -64,7 +73,11 @@ export function readHeredoc(scanner: Scanner, readExpression: ReadExpression): E
       }
     }
     if (scanner.at(position) === END) {
-      scanner.fail("this heredoc is never closed", start, start + opening.length);
+      // Terraform 0.11 also takes the marker at the end of a line of text.
+      const end = scanner.isOldStyle ? scanner.source.indexOf(`${marker}\n`, scanner.lineEnd(start)) : -1;
+      if (end < 0) scanner.fail("this heredoc is never closed", start, start + opening.length);
+      scanner.position = end + marker.length;
+      return { kind: "invalid", start, end: scanner.position };
     }
     tokens.push(readToken(scanner, false, readExpression));
   }

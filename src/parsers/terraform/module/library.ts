@@ -66,7 +66,9 @@ export class Library {
       this.#workspace.skip(file.path, "it is encrypted; decrypt it to check it");
       return UNREAD;
     }
-    const { body, problems } = file.path.endsWith(".json") ? parseHclJson(file, holds) : parseHcl(file.text);
+    // Terraform 0.11 tells JSON by its content.
+    const isJson = file.path.endsWith(".json") || /^\s*\{\s*"/.test(file.text);
+    const { body, problems } = isJson ? parseHclJson(file, holds) : parseHcl(file.text);
     const [problem] = problems;
     if (problem !== undefined && TEMPLATED.test(lineAround(file, problem.start))) {
       this.#workspace.skip(file.path, "it is a template of a Terraform file; render it to check it");
