@@ -101,6 +101,12 @@ const MEANS_ITSELF: Assumption = {
   message: "the role does call sts:AssumeRole on itself",
 };
 
+/** A statement that lists its holder's own role among others was mostly written for someone else, and reused. */
+const MEANS_HOLDER: Assumption = {
+  id: "written for its holder",
+  message: "the statement is meant for this role, although it lists the role itself",
+};
+
 const rolesNamed = (graph: Graph, role: Value, site: Site): Identity[] =>
   texts(role).flatMap(({ value }) => joinIdentity(graph, value, site).map(({ target }) => target));
 
@@ -149,7 +155,9 @@ export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> 
         id: "meant for sts",
         message: "the statement lists the role for sts:AssumeRole, not for its other actions",
       };
-      for (const { guard, value: role } of exactRoles(statement, fact)) {
+      const roles = exactRoles(statement, fact);
+      const own = roles.filter(({ value }) => isOwnRole(graph, value, identities)).map(({ value }) => value);
+      for (const { guard, value: role } of roles) {
         yield {
           kind: "relationship",
           site: fact.site,
@@ -168,7 +176,7 @@ export function* grantedRelationships(graph: Graph): Iterable<RelationshipFact> 
           assumes: [
             ...(hasOtherUse ? [meant] : []),
             ...(mayLieElsewhere(role, fact) ? [DECLARED_HERE] : []),
-            ...(isOwnRole(graph, role, identities) ? [MEANS_ITSELF] : []),
+            ...(own.length === 0 ? [] : [own.includes(role) ? MEANS_ITSELF : MEANS_HOLDER]),
             ...(isTaskPartner(graph, role, identities, fact.site) ? [MEANS_PARTNER] : []),
           ],
           externalId: anyExternalId(),
