@@ -234,3 +234,16 @@ test("every environment of every root is checked, however many there are", () =>
   files["values/staging/s7.tfvars"] = 'x = "ec2.amazonaws.com"';
   expect(brief(files)).toEqual(["warning service-not-trusted stacks/s7/main.tf:9"]);
 });
+
+test("Terraform 0.11 takes JSON in a .tfvars file", () => {
+  const { findings } = lintFiles({
+    "terraform.tfvars": '{ "policy": "AdministratorAccess" }',
+    "main.tf": `variable "policy" {}
+resource "aws_iam_user" "it" { name = "it" }
+resource "aws_iam_user_policy_attachment" "it" {
+  user       = aws_iam_user.it.name
+  policy_arn = "arn:aws:iam::aws:policy/\${var.policy}"
+}`,
+  });
+  expect(findings.map(({ rule }) => rule)).toEqual(["admin-policy-attached"]);
+});

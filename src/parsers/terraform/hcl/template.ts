@@ -74,9 +74,11 @@ export function readHeredoc(scanner: Scanner, readExpression: ReadExpression): E
     }
     if (scanner.at(position) === END) {
       // Terraform 0.11 also takes the marker at the end of a line of text.
-      const end = scanner.isOldStyle ? scanner.source.indexOf(`${marker}\n`, scanner.lineEnd(start)) : -1;
-      if (end < 0) scanner.fail("this heredoc is never closed", start, start + opening.length);
-      scanner.position = end + marker.length;
+      const closing = new RegExp(`${marker}[ \\t\\r]*$`, "gm");
+      closing.lastIndex = scanner.lineEnd(start);
+      if (!scanner.isOldStyle || !closing.test(scanner.source))
+        scanner.fail("this heredoc is never closed", start, start + opening.length);
+      scanner.position = closing.lastIndex;
       return { kind: "invalid", start, end: scanner.position };
     }
     tokens.push(readToken(scanner, false, readExpression));
