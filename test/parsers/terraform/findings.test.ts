@@ -236,7 +236,7 @@ test("every environment of every root is checked, however many there are", () =>
 });
 
 test("Terraform 0.11 takes JSON in a .tfvars file", () => {
-  const { findings } = lintFiles({
+  const result = lintFiles({
     "terraform.tfvars": '{ "policy": "AdministratorAccess" }',
     "main.tf": `variable "policy" {}
 resource "aws_iam_user" "it" { name = "it" }
@@ -245,5 +245,5 @@ resource "aws_iam_user_policy_attachment" "it" {
   policy_arn = "arn:aws:iam::aws:policy/\${var.policy}"
 }`,
   });
-  expect(findings.map(({ rule }) => rule)).toEqual(["admin-policy-attached"]);
+  expect(result.findings.map(({ rule }) => rule)).toEqual(["admin-policy-attached"]);
 });
