@@ -6,12 +6,13 @@ import { nameOf } from "../source/site.ts";
 import type { Site } from "../source/site.ts";
 import { elements, entriesOf, fromData, texts } from "../value/access.ts";
 import { append, groupBy } from "../value/group.ts";
+import { perObject } from "../value/memo.ts";
 import type { Span } from "../value/span.ts";
 import { holesOf, outline, show } from "../value/text.ts";
 import { all, and, atomsOf, open, suggested } from "../value/truth.ts";
 import type { Guarded, Truth } from "../value/truth.ts";
 import type { Text, Value } from "../value/value.ts";
-import type { Attachment, Identity, IdentityType, Named } from "./facts/iam.ts";
+import type { Attachment, Identity, IdentityType, Named, Opaque } from "./facts/iam.ts";
 import { query } from "./graph.ts";
 import type { Graph } from "./graph.ts";
 import { join } from "./join.ts";
@@ -142,22 +143,26 @@ export function groupsOf(graph: Graph, user: Identity): Guarded<Identity>[] {
   );
 }
 
-function mentions(value: Value, name: Text, depth: number): boolean {
-  return elements(value).some(({ value: single }) =>
-    single.kind === "dict"
-      ? depth > 0 && entriesOf(single).some((entry) => mentions(entry.value.value, name, depth - 1))
-      : single.kind === "text" &&
-        outline(single) === outline(name) &&
-        (single.ref !== undefined || name.literal !== undefined),
-  );
+function textsIn(value: Value, depth: number): Text[] {
+  return elements(value).flatMap(({ value: single }) => {
+    if (single.kind === "text") return single.decoded === undefined ? [single] : [];
+    return depth === 0 ? [] : entriesOf(single).flatMap((entry) => textsIn(entry.value.value, depth - 1));
+  });
+}
+
+const textsByOutline = perObject(({ inputs }: Opaque) => groupBy(textsIn(inputs, 3), outline));
+
+function mentions(opaque: Opaque, name: Text): boolean {
+  const alike = textsByOutline(opaque).get(outline(name)) ?? [];
+  return alike.some(({ ref }) => ref !== undefined || name.literal !== undefined);
 }
 
 const opaqueByDeployment = query((graph) => groupBy(graph.facts("opaque"), ({ site }) => site.deployment.id));
 
 /** What unreadable parts of its deployment may attach. Attaching takes the identity's name, so its ARN is no sign. */
 function unreadGrants(graph: Graph, { site, name }: Identity): Grant[] {
-  const suspects = (opaqueByDeployment(graph).get(site.deployment.id) ?? []).filter(({ inputs }) =>
-    mentions(inputs, name, 3),
+  const suspects = (opaqueByDeployment(graph).get(site.deployment.id) ?? []).filter((opaque) =>
+    mentions(opaque, name),
   );
   const grants = suspects.map(({ site: other }) => ({
     guard: other.guard,

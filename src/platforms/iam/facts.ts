@@ -49,7 +49,11 @@ export function* inlinePolicyFacts(
   { document, name, guard = true }: InlineParts,
   holders: readonly (Holder | undefined)[],
 ): Iterable<Fact> {
-  if (document === undefined || (document.kind === "text" && document.literal === "")) return;
+  if (
+    document === undefined ||
+    (document.kind === "text" && document.decoded === undefined && document.literal === "")
+  )
+    return;
   const site = guard === true ? outer : { ...outer, guard: and(outer.guard, guard) };
   const policy = readPolicy(document);
   yield { kind: "policy", site, use: "identity", policy, name: asText(name) };

@@ -44,10 +44,15 @@ function isAccessPolicy({ attributes }: Resource): boolean {
 }
 
 /** The provider takes an empty string or object for no policy. */
+/** An encoded document is looked at as a structure, since making its text takes time. */
+function isBlank(document: Text): boolean {
+  const { decoded } = document;
+  if (decoded?.kind === "dict" && decoded.entries.length > 0) return false;
+  return /^\s*(?:\{\s*\}\s*)?$/.test(document.literal ?? "?");
+}
+
 function withoutBlanks(document: Value): Value {
-  return mapChoice(document, (option) =>
-    option.kind === "text" && /^\s*(?:\{\s*\}\s*)?$/.test(option.literal ?? "?") ? NULL : option,
-  );
+  return mapChoice(document, (option) => (option.kind === "text" && isBlank(option) ? NULL : option));
 }
 
 const DOMAIN_SHIELDS = ["VPCOptions", "AdvancedSecurityOptions", "vpc_options", "advanced_security_options"];

@@ -1,6 +1,8 @@
 import { actionsMatching } from "../../iam/catalogue.ts";
+import type { Action } from "../../iam/catalogue.ts";
 import { listed } from "../../iam/policy.ts";
 import type { Statement } from "../../iam/policy.ts";
+import { cached } from "../../value/memo.ts";
 import { all, some } from "../../value/truth.ts";
 import { enumerate } from "../../value/words.ts";
 import type { Rule } from "../rule.ts";
@@ -56,13 +58,16 @@ function everyAction(where: StatementInUse): Flaw[] {
     });
 }
 
+const graveByPattern = new Map<string, readonly Action[]>();
+
 function wildcard(pattern: string, statement: Statement): Diagnosis | undefined {
   if (!isWhole(pattern) || !/^[\w-]+:.*[*?]/.test(pattern)) return undefined;
   if (NEEDED_WHOLE.test(pattern)) return undefined;
   const isService = /:\*+$/.test(pattern);
   const resources = listed(statement.resources);
-  const reached = actionsMatching(pattern)
-    .filter(isService ? writes : managesPermissions)
+  const reached = cached(graveByPattern, pattern, () =>
+    actionsMatching(pattern).filter(isService ? writes : managesPermissions),
+  )
     .filter(
       ({ resourceTypes }) => resourceTypes.length > 0 || resources.some(({ value }) => value.literal === "*"),
     )

@@ -98,7 +98,7 @@ export function mergeValues(
       );
   }
   const places = layers.flatMap(({ value }): readonly (Piece | Value)[] =>
-    value.kind === "text" ? value.pieces : [value],
+    value.kind === "text" && value.decoded === undefined ? value.pieces : [value],
   );
   const files = places.flatMap((place) => ("span" in place ? (place.span?.file.path ?? []) : []));
   return { merged: settings.reduce(applySetting, merged), isPartial, files, problems };

@@ -4,7 +4,8 @@ import type { Action } from "../../../iam/catalogue.ts";
 import { expandVariables } from "../../../iam/context.ts";
 import { matches } from "../../../value/compare.ts";
 import { isUnlikely } from "../../../value/decide.ts";
-import { concat, fromPieces, outline } from "../../../value/text.ts";
+import { cached, perObject } from "../../../value/memo.ts";
+import { concat, fromPieces, holesOf, outline } from "../../../value/text.ts";
 import { anyOf } from "../../../value/truth.ts";
 import type { Truth } from "../../../value/truth.ts";
 import { hole, isHole } from "../../../value/value.ts";
@@ -78,17 +79,23 @@ function asPattern(resource: Text): Text {
   );
 }
 
-const fits = new WeakMap<Text, Map<string, Truth>>();
+const byWording = new Map<string, Map<string, Truth>>();
+
+/** Resources that differ only in which deployment their holes belong to fit the same patterns. */
+const fitsOf = perObject((resource: Text): Map<string, Truth> => {
+  if (resource.assumes !== undefined) return new Map();
+  const shapes = holesOf(resource).map(
+    ({ shape }) => shape && [shape.alphabet, shape.min, shape.max, shape.spellings].join(),
+  );
+  const wording = [outline(resource), resource.ref?.type, resource.ref?.attribute, ...shapes].join("\n");
+  return cached(byWording, wording, () => new Map());
+});
 
 function fitsPattern(resource: Text, pattern: string): Truth {
-  const known = fits.get(resource) ?? new Map<string, Truth>();
-  let truth = known.get(pattern);
-  if (truth === undefined) {
-    truth = startsAlike(resource, pattern) && matches(asPattern(resource), exampleOf(pattern));
-    if (!isUnlikely(truth)) truth = true;
-    fits.set(resource, known.set(pattern, truth));
-  }
-  return truth;
+  return cached(fitsOf(resource), pattern, () => {
+    const truth = startsAlike(resource, pattern) && matches(asPattern(resource), exampleOf(pattern));
+    return isUnlikely(truth) ? truth : true;
+  });
 }
 
 /** Of the actions without a resource type, those that fail even with an ARN such as `…:instance/*`. */
