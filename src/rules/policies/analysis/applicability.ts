@@ -88,7 +88,7 @@ const fitsOf = perObject((resource: Text): Map<string, Truth> => {
     ({ shape }) => shape && [shape.alphabet, shape.min, shape.max, shape.spellings].join(),
   );
   const wording = [outline(resource), resource.ref?.type, resource.ref?.attribute, ...shapes].join("\n");
-  return cached(byWording, wording, () => new Map());
+  return cached(byWording, wording, () => new Map<string, Truth>());
 });
 
 function fitsPattern(resource: Text, pattern: string): Truth {
