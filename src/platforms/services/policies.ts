@@ -43,7 +43,6 @@ function isAccessPolicy({ attributes }: Resource): boolean {
   return type === undefined || /^(?:SERVICE|RESOURCE)_CONTROL_POLICY$/.test(stringAt(type) ?? "");
 }
 
-/** The provider takes an empty string or object for no policy. */
 /** An encoded document is looked at as a structure, since making its text takes time. */
 function isBlank(document: Text): boolean {
   const { decoded } = document;
@@ -51,6 +50,7 @@ function isBlank(document: Text): boolean {
   return /^\s*(?:\{\s*\}\s*)?$/.test(document.literal ?? "?");
 }
 
+/** The provider takes an empty string or object for no policy. */
 function withoutBlanks(document: Value): Value {
   return mapChoice(document, (option) => (option.kind === "text" && isBlank(option) ? NULL : option));
 }

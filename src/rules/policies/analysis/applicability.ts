@@ -25,8 +25,7 @@ const examples = new Map<string, Text>();
 
 /** Any ARN of a resource type. */
 function exampleOf(pattern: string): Text {
-  const example =
-    examples.get(pattern) ??
+  return cached(examples, pattern, () =>
     concat(
       pattern.split(/\$\{([^}]*)\}|\*/).map((part: string | undefined, index) => {
         if (index % 2 === 0) return part ?? "";
@@ -34,9 +33,8 @@ function exampleOf(pattern: string): Text {
         const isLoose = (part === "Region" || part === "Account") && LOOSE_FIELDS.test(pattern);
         return hole(part ?? "any", undefined, isLoose ? { alphabet: /[^:]/ } : SHAPES[part ?? ""]);
       }),
-    );
-  examples.set(pattern, example);
-  return example;
+    ),
+  );
 }
 
 /** An ARN's service, and its resource up to the first wildcard, hole or variable. */

@@ -19,8 +19,8 @@ test("a .tofu file takes the place of its .tf namesake", () => {
 
 test("a linked file is evaluated in the module that links to it", () => {
   const { all } = evaluated({
-    "shared/probe.tf": probe("local.stage"),
-    "prod/probe.tf": { link: "../shared/probe.tf" },
+    "common/probe.tf": probe("local.stage"),
+    "prod/probe.tf": { link: "../common/probe.tf" },
     "prod/main.tf": 'locals { stage = "prod" }',
   });
   expect(all("probe.it").map(({ deployment }) => deployment.root)).toContain("/repo/prod");
